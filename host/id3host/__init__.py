@@ -1,0 +1,1 @@
+"""Host tools for id3: files, boards, deployment, runs, export and pictures."""

@@ -1,0 +1,1 @@
+"""The subcommands of `id3`, one module each."""
