@@ -8,7 +8,10 @@ import click
 from id3host.errors import Failure, explain
 
 # Each name is a module in id3host.commands that defines `command`; it is imported only when needed.
-COMMANDS: tuple[str, ...] = ()
+COMMANDS = (
+    "boards",
+    "deploy",
+)
 
 INTERRUPTED = 130  # what a shell reports for a program that Ctrl-C ended
 

@@ -1,0 +1,45 @@
+"""`python -m id3host.demo NAME`: deploy the library and run one of the shipped demos on a board."""
+
+from pathlib import Path
+
+import click
+
+from id3host import shipped
+from id3host.board import deploy, open_board
+from id3host.cli import Program
+from id3host.errors import Failure
+from id3host.options import board_options
+from id3host.progress import progress_bar
+
+
+def _find(name: str) -> Path:
+    demos = {path.stem: path for path in sorted(shipped.DEMOS.glob("*.py"))}
+    if name in demos:
+        return demos[name]
+    if name.endswith(".py"):
+        return Path(name)
+    raise Failure(
+        f"there is no demo named {name}; choose from {', '.join(demos)}, or give the path of a .py file"
+    )
+
+
+@click.command(cls=Program)
+@click.argument("name", default="first_trees")
+@board_options("virtual")
+def main(name: str, board: str, heap: int | None) -> None:
+    """Run a demo, or a script of your own, with the shipped datasets that it names as "iris.csv" beside it."""
+    script = _find(name)
+    text = script.read_text(encoding="utf-8")
+    with open_board(board, heap) as opened:
+        with progress_bar("Deploying", unit="B") as show:
+            deploy(opened, progress=show)
+        for dataset in shipped.datasets().values():
+            if dataset.name in text:
+                with progress_bar(dataset.name, unit="B") as show:
+                    opened.upload(dataset.read_bytes(), dataset.name, show)
+        click.echo(f"Running {script.name} on {opened.info}.\n", err=True)
+        opened.run(script, lambda output: click.echo(output, nl=False))
+
+
+if __name__ == "__main__":
+    main()

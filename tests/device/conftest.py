@@ -1,0 +1,77 @@
+"""Runs each test in this folder twice: in CPython, and on the board. Both start in a scratch folder."""
+
+import linecache
+import re
+from pathlib import Path
+
+import pytest
+
+from id3host import shipped
+from id3host.board import BoardError
+
+HERE = Path(__file__).parent
+SMALL_DATASETS = {"play_tennis", "go_out", "iris", "penguins"}
+SECONDS_PER_TEST = 600  # an emulator can be a hundred times slower than the board it stands for
+
+
+class Suite:
+    """Brings test modules and what they need to the board, each once."""
+
+    def __init__(self, board):
+        self.board, self.current, self.uploaded = board, None, set()
+        for helper in HERE.glob("*.py"):
+            if not helper.name.startswith(("test_", "conftest")):
+                board.add_module(helper)
+
+    def run(self, path, name):
+        if path != self.current:
+            self.prepare(path)
+        before = self.board.listdir()
+        try:
+            self.board.call(
+                f"{path.stem}.{name}", on_output=lambda text: print(text, end=""), timeout=SECONDS_PER_TEST
+            )
+        except BoardError as error:
+            raise pytest.fail.Exception(with_source(error.traceback), pytrace=False) from None
+        finally:
+            self.board.call("os.chdir", self.board.scratch)
+            for left in set(self.board.listdir()) - set(before):
+                self.board.remove(left.rstrip("/"))
+
+    def prepare(self, path):
+        text = path.read_text(encoding="utf-8")
+        for name, dataset in shipped.datasets().items():
+            if name not in self.uploaded and (name in SMALL_DATASETS or f'"{name}"' in text):
+                self.board.upload(dataset.read_bytes(), dataset.name)
+                self.uploaded.add(name)
+        self.board.add_module(path)
+        self.board.restart()  # each module starts with an empty heap
+        self.current = path
+
+
+def with_source(traceback):
+    """MicroPython's tracebacks give line numbers only."""
+
+    def quote(place):
+        return f"{place[0]}\n    {linecache.getline(str(HERE / place[1]), int(place[2])).strip()}".rstrip()
+
+    return re.sub(r'File "(.+)", line (\d+).*', quote, traceback)
+
+
+@pytest.fixture(scope="session")
+def suite(board):
+    return Suite(board)
+
+
+@pytest.fixture(autouse=True, params=["cpython", "board"])
+def runtime(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return request.getfixturevalue("suite") if request.param == "board" else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    if on_board := pyfuncitem.funcargs["runtime"]:
+        on_board.run(pyfuncitem.path, pyfuncitem.originalname)
+        return True
+    return None
