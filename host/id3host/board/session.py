@@ -78,7 +78,8 @@ class Board:
         self._repl, self._port, self._patience = repl, port, patience
         self._reply_seconds = min(patience, 8)
         self._link: Link | None = None  # None whenever the two ends may be out of step
-        self._agents: set[str] = set()
+        self._agents: set[str] = set()  # modules in the board's RAM
+        self._added: set[str] = set()  # modules in its scratch folder
         self._reached = False
         self.scratch = ""
 
@@ -103,7 +104,7 @@ class Board:
         message = encode([module, name, args, kwargs, hooks])
         if not self._link:
             self.restart()
-        if module not in self._agents and (shipped.AGENT / f"{module}.py").is_file():
+        if module not in self._agents | self._added and (shipped.AGENT / f"{module}.py").is_file():
             self.call("link.add", module, *packed_agent(module))
             self._agents.add(module)
         link, self._link = self._link, None
@@ -158,6 +159,7 @@ class Board:
         """Compile a source file into the scratch folder, where `call` and `import` find it."""
         name, data = build(path, self.target, debug=True)
         self.upload(data, name)
+        self._added.add(path.stem)
 
     def run(self, script: Path, on_output: Callable[[str], object], timeout: float | None = None) -> None:
         """Run a file as the main program, passing on what it prints."""
