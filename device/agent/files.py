@@ -33,18 +33,22 @@ def remove(path: str) -> None:
             os.rmdir(pending.pop())
 
 
+def _open_scratch(scratch: str) -> None:
+    if not mode(scratch):
+        os.mkdir(scratch)
+    if scratch not in sys.path:
+        sys.path[:] = [scratch] + [folder or os.getcwd() for folder in sys.path]  # "" is about to move
+        os.chdir(scratch)
+
+
 def enter(scratch: str, keep: bool) -> None:
     """Work in the scratch folder, emptied of what an interrupted run left unless `keep`."""
-    home = os.getcwd()
     if not keep:
         remove(scratch)
     try:
-        if not mode(scratch):
-            os.mkdir(scratch)
+        _open_scratch(scratch)
     except OSError:
-        return  # a full board can still be read; writing will say what is wrong
-    os.chdir(scratch)
-    sys.path.insert(1, home)  # what could be imported before still can
+        pass  # a full board can still be read; writing will say what is wrong
 
 
 def leave(scratch: str) -> None:
@@ -64,8 +68,7 @@ def move(source: str, path: str) -> None:
 
 def receive(scratch: str, path: str, emit: "Callable") -> None:
     """Write the deflated pieces that the host supplies. The file appears whole or not at all."""
-    if not mode(scratch):
-        os.mkdir(scratch)
+    _open_scratch(scratch)
     if mode(path) == 0x4000:
         raise OSError(21)  # EISDIR
     part = scratch + "/.part"

@@ -33,7 +33,7 @@ _BEAT_MS = const(250)
 _modules: dict = {}
 _number = 0  # of the packet being answered
 _working = False
-_reported = 0
+_reported = time.ticks_add(time.ticks_ms(), -_BEAT_MS)
 
 
 def _write(kind: int, payload: bytes = b"") -> None:

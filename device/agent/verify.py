@@ -19,4 +19,4 @@ def library(modules: list) -> str:
         except MemoryError:
             _forget()  # no program needs all the parts at once, so a small heap is no fault
     _forget()
-    return __import__("id3").__file__
+    return str(__import__("id3").__file__)

@@ -8,6 +8,10 @@ import sys
 
 import vfs
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class _Flash:
     BLOCK = 4096
@@ -39,9 +43,11 @@ def _end_with_parent() -> None:
 def _boot() -> list:
     _end_with_parent()
     flash = _Flash(sys.argv[1])
-    if not any(flash.image.seek(0) or flash.image.read(64)):
-        vfs.VfsLfs2.mkfs(flash, progsize=256, readsize=256)  # type: ignore[call-arg]
-    files = vfs.VfsLfs2(flash, progsize=256, readsize=256)  # type: ignore[arg-type]
+    littlefs: Any = vfs.VfsLfs2  # the stubs take it for a block device
+    flash.image.seek(0)
+    if not any(flash.image.read(2 * flash.BLOCK)):  # a new image, as opposed to a damaged one
+        littlefs.mkfs(flash, progsize=256, readsize=256)
+    files = littlefs(flash, progsize=256, readsize=256)
     vfs.umount("/")
     vfs.mount(files, "/")
     os.chdir("/")

@@ -27,7 +27,7 @@ def _find(name: str) -> Path:
 @click.argument("name", default="first_trees")
 @board_options("virtual")
 def main(name: str, board: str, heap: int | None) -> None:
-    """Run a demo, or a script of your own, with the shipped datasets that it names as "iris.csv" beside it."""
+    """Run a demo, or a script of your own, beside each shipped dataset that it names as "iris.csv"."""
     script = _find(name)
     text = script.read_text(encoding="utf-8")
     with open_board(board, heap) as opened:

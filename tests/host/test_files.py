@@ -7,6 +7,7 @@ import re
 
 import openpyxl
 import pytest
+
 from id3host import shipped
 from id3host.files import Column, FileError, Format, Roles, open_matching, open_training
 

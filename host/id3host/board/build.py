@@ -18,7 +18,7 @@ from id3host.errors import Failure
 
 BUILDS = ("best", "bytecode", "source")
 
-_MPY_VERSION = (6, 3)  # what the pinned mpy-cross writes; MicroPython has read it since 1.23
+_MPY_VERSION = (6, 3)  # what the pinned mpy-cross writes
 # In the order of sys.implementation._mpy's architecture field.
 _ARCHITECTURES = (
     None, "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp", "xtensa", "xtensawin",
@@ -58,7 +58,7 @@ class Target:
 
 
 def build(path: Path, target: Target, debug: bool = False) -> tuple[str, bytes]:
-    """A module's file name and contents on the board. `debug` keeps asserts and line numbers, which cost heap."""
+    """A module's file name and contents. `debug` keeps asserts and line numbers, which cost heap."""
     source = path.read_text(encoding="utf-8")
     if not target.architecture:
         source = _NATIVE_DECORATOR.sub("", source)

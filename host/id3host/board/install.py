@@ -30,7 +30,7 @@ class Deployment:
 def deploy(board: Board, models: Sequence[Path] = (), progress: Progress | None = None) -> Deployment:
     """Bring the board's library up to date, and put each model beside main.py.
 
-    Everything is uploaded before anything is replaced, so a failure on the way leaves the old library working.
+    Nothing is replaced until everything is uploaded, so a failure on the way leaves the old library working.
     """
     model_files = _read_models(models)
     library = build_library(board.target)
@@ -91,7 +91,7 @@ def _survey(board: Board, library: dict[str, bytes]) -> tuple[str, list[str]]:
 def _library_files(
     board: Board, folder: str, present: list[str], library: dict[str, bytes]
 ) -> list[str] | None:
-    """Which of a folder's files belong to some version of the library; None if it is not the library's folder."""
+    """Which of a folder's files belong to some version of the library; None if the folder is another's."""
     modules = {Path(name).stem for name in library}
 
     def ours() -> list[str]:
@@ -150,7 +150,7 @@ def _verify(board: Board, folder: str, library: dict[str, bytes]) -> None:
         found = board.call("verify.library", modules)
     except BoardError as error:
         raise Failure(f"the library was copied but does not import: {error}") from error
-    if posixpath.dirname(found) != folder:
+    if posixpath.dirname(found).lstrip("/") != folder.lstrip("/"):
         raise Failure(
             f"the board imports id3 from {found}, not from {folder}; remove that copy and try again"
         )

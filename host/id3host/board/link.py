@@ -25,6 +25,7 @@ _START = b"\x1e"
 _STOPPED = re.compile(rb"\x04([^\x04]*)\x04>")  # how the raw REPL ends a program
 _RESET = re.compile(rb'MPY: soft reboot|Type "help\(\)" for more|rst:0x\w+ \(')
 _TAIL_BYTES = 2000
+UNRELIABLE = "the link keeps losing or damaging bytes; try another cable or USB port"
 
 
 class Kind(IntEnum):
@@ -155,23 +156,23 @@ class Link:
             if beat or any(packets):
                 alive = now
             again = False
-            for packet in packets:
-                if packet is None or packet[1] == Kind.AGAIN:
+            for answer in packets:
+                if answer is None or answer[1] == Kind.AGAIN:
                     again = True
-                elif packet[1] == Kind.PROGRESS:
+                elif answer[1] == Kind.PROGRESS:
                     if watch.on_progress:
-                        watch.on_progress(*ast.literal_eval(packet[2:].decode()))
-                elif packet[0] == self._number:
-                    return Kind(packet[1]), packet[2:]
+                        watch.on_progress(*ast.literal_eval(answer[2:].decode()))
+                elif answer[0] == self._number:
+                    return Kind(answer[1]), answer[2:]
             if now - alive > self.patience and (self.has_heartbeat or not may_work):
                 raise LinkError(
-                    f"the board has shown no sign of life for {self.patience:g} s; check its cable and power, "
-                    "reset it and try again"
+                    f"the board has shown no sign of life for {self.patience:g} s; "
+                    "check its cable and power, reset it and try again"
                 )
             if again:
                 damaged += 1
                 if damaged > _TRIES:
-                    raise LinkError("the link keeps losing or damaging bytes; try another cable or USB port")
+                    raise LinkError(UNRELIABLE)
             elif now - max(alive, sent) >= pause:
                 pause *= 2  # a working board does not read, so repeats must not fill its buffer
             else:
@@ -206,7 +207,7 @@ class Link:
             raise LinkError(
                 "the board was reset in mid-run; check its power, and that no watchdog is set, and try again"
             )
-        if text and watch.on_output and b"\x04" not in self._text:
+        if text and watch.on_output and b"\x04Traceback" not in self._text:
             watch.on_output(text.decode(errors="replace").replace("\r\n", "\n"))
 
 

@@ -18,7 +18,7 @@ class Port:
 
 
 def attached() -> list[Port]:
-    """The USB serial ports. Each is named by its serial number, which survives replugging, if that is unique."""
+    """The USB serial ports, named by serial number where that is unique, since it survives replugging."""
     usb = [port for port in sorted(comports()) if port.vid is not None]
     numbers = [port.serial_number for port in usb]
     return [

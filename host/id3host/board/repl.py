@@ -12,7 +12,7 @@ from mpremote.transport_serial import SerialTransport
 
 from id3host.errors import Failure
 
-_RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n"
+RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n"
 _READ_SECONDS = 1
 _WRITE_SECONDS = 10
 _INTERRUPT_SECONDS = 0.2
@@ -55,8 +55,8 @@ class Repl(SerialTransport):
         heard = b""
         while time.monotonic() < deadline:
             self.serial.write(b"\r\x03\r\x01")
-            heard = heard[-len(_RAW_BANNER) :] + self.read_until(1, _RAW_BANNER, _INTERRUPT_SECONDS)
-            if _RAW_BANNER in heard:
+            heard = heard[-len(RAW_BANNER) :] + self.read_until(1, RAW_BANNER, _INTERRUPT_SECONDS)
+            if RAW_BANNER in heard:
                 return True
         return False
 

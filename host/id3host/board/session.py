@@ -14,7 +14,7 @@ from typing import Any
 from id3host import shipped
 from id3host.board import ports
 from id3host.board.build import Target, agent_source, build, deflate, packed_agent
-from id3host.board.link import Kind, Link, LinkError, Stopped, Timeout, Watch, connected, encode
+from id3host.board.link import UNRELIABLE, Kind, Link, LinkError, Stopped, Timeout, Watch, connected, encode
 from id3host.board.repl import Repl
 from id3host.errors import Failure
 from id3host.progress import Progress
@@ -199,7 +199,7 @@ class Board:
 
     def _start_agent(self) -> Link:
         program = agent_source("loader") + b"\nload(%r, %d)['serve']()" % packed_agent("link")
-        failure = LinkError("the link keeps losing or damaging bytes; try another cable or USB port")
+        failure = LinkError(UNRELIABLE)
         for _ in range(_START_TRIES):
             with connected():
                 if not self._repl.interrupt(self._reply_seconds):
@@ -215,11 +215,9 @@ class Board:
                 link.greet()
                 return link
             except Stopped as stopped:
-                # Damage on the way can cause any exception, so only one that comes every time is believed.
-                if "no module named" in stopped.cause:
-                    failure = LinkError(
-                        f"the board's firmware has {stopped.cause.partition(': ')[2]}; {_NEEDS_FIRMWARE}"
-                    )
+                # Damage on the way can cause any exception, so try again before believing it.
+                if lacking := re.search("no module named .*", stopped.cause):
+                    failure = LinkError(f"the board's firmware has {lacking[0]}; {_NEEDS_FIRMWARE}")
                 elif "MemoryError" in stopped.cause:
                     failure = stopped
             except (LinkError, Timeout):

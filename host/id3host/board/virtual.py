@@ -15,6 +15,7 @@ from platformdirs import user_data_path
 
 from id3host import shipped
 from id3host.board.interpreter import find_micropython
+from id3host.board.repl import RAW_BANNER
 from id3host.errors import Failure
 
 if sys.platform == "win32":
@@ -27,7 +28,7 @@ DEFAULT_HEAP = 1 << 20
 SMALLEST_HEAP = 48 << 10  # below this the unix port cannot compile the agent
 FLASH_BYTES = 16 << 20
 _READY = b"\x06"
-_RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n"
+_FRIENDLY_BANNER = b'Type "help()" for more information.'
 _RECENT_BYTES = 64
 _BACKLOG_BYTES = 1 << 16
 
@@ -83,7 +84,7 @@ class VirtualBoard:
             fcntl.flock(image, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise Failure(
-                "another command is using the virtual board; wait for it, or set ID3_VIRTUAL_IMAGE to a new file"
+                "another command is using the virtual board; wait, or set ID3_VIRTUAL_IMAGE to a new file"
             ) from None
         if not image.tell():
             image.truncate(self._flash)
@@ -142,7 +143,7 @@ class VirtualBoard:
             self._boot()
             return
         self._recent = self._recent[-_RECENT_BYTES:] + data
-        raw_at, friendly_at = self._recent.rfind(_RAW_BANNER), self._recent.rfind(b">>> ")
+        raw_at, friendly_at = self._recent.rfind(RAW_BANNER), self._recent.rfind(_FRIENDLY_BANNER)
         if self._hiding_banner:
             if raw_at < 0:
                 return
