@@ -16,7 +16,7 @@ PORTS := rp2 esp32
 .PHONY: demo test deploy accuracy bench compare lint setup
 
 demo: $(READY)
-	@$(BIN)/python -m id3host.demo $(DEMO) --board "$(BOARD)"
+	@$(BIN)/python -m id3host.demo "$(DEMO)" --board "$(BOARD)" $(ARGS)
 
 test: $(READY)
 	$(BIN)/python -m pytest --board "$(BOARD)" $(ARGS)

@@ -19,6 +19,6 @@ def describe() -> dict:
         "platform": sys.platform,
         "mpy": getattr(sys.implementation, "_mpy", 0),
         "heap": gc.mem_free() + gc.mem_alloc(),
-        "home": os.getcwd(),
-        "lib": folders[0] if folders else None,
+        "home": (folders[0][:-4] or "/") if folders else os.getcwd(),  # on the same file system as lib
+        "lib": folders[0] if folders else os.getcwd(),
     }

@@ -21,7 +21,18 @@ from id3host.errors import Failure
 JOBS = Path(__file__).with_name("jobs_for_boards.py")
 TICKING = b"import time\nwhile True:\n    print('tick')\n    time.sleep(0.02)\n"
 FLOODING = b"while True:\n    print('tick')\n"
-STUBBORN = b"for _ in range(3):\n    try:\n        while True:\n            pass\n    except BaseException:\n        pass\n"
+STUBBORN = b"""
+for _ in range(3):
+    try:
+        while True:
+            pass
+    except KeyboardInterrupt:
+        pass
+"""
+NO_DEFLATE = b"""
+import builtins
+builtins.__import__ = lambda name, *_, real=__import__: real(name.replace("deflate", "absent"))
+"""
 
 
 @pytest.fixture
@@ -89,6 +100,13 @@ def test_a_boot_script_that_never_ends_is_interrupted(relay):
         assert board.call("builtins.sum", [1, 2]) == 3
 
 
+def test_a_boot_script_that_moves_to_another_file_system(virtual, tmp_path):
+    card = f"import os, vfs\nvfs.mount(vfs.VfsPosix({str(tmp_path)!r}), '/sd')\nos.chdir('/sd')"
+    put(virtual.port, "/boot.py", card.encode())
+    with open_board(virtual.port) as board:
+        assert deploy(board).folder == "/lib/id3"
+
+
 def test_a_busy_port(virtual):
     with serial.Serial(virtual.port, exclusive=True), pytest.raises(Failure, match=r"in use; close .*Thonny"):
         put(virtual.port, "x", b"")
@@ -124,8 +142,7 @@ def test_a_device_that_is_not_micropython(relay, speech):
 
 
 def test_firmware_that_lacks_a_module(virtual):
-    hide = b"import builtins\nbuiltins.__import__ = lambda name, *_, real=__import__: real(name.replace('defl', 'x'))"
-    put(virtual.port, "/boot.py", hide)
+    put(virtual.port, "/boot.py", NO_DEFLATE)
     with pytest.raises(LinkError, match=r"firmware has no module named .* install MicroPython 1\.23"):
         put(virtual.port, "x", b"")
 
@@ -185,6 +202,19 @@ def test_damaged_bytes_are_sent_again(relay, direction, drop):
         assert board.download("data") == data
         setattr(relay, direction, intact)
     assert fault.hits >= 3
+
+
+def test_damaged_progress_reports_do_not_pile_up_repeats(relay):
+    def damage_the_rest(*_):
+        relay.to_host = lambda data: data.replace(b"\x1e", b"\x1eA") if len(data) > 24 else data
+        sent.append(relay.sent_bytes)
+
+    sent = []
+    with open_board(relay.port) as board:
+        board.add_module(JOBS)
+        assert board.call("jobs_for_boards.work", 1200, on_progress=damage_the_rest) == "done"
+        assert relay.sent_bytes - sent[0] < 20
+        relay.to_host = intact
 
 
 def test_damage_to_the_agent_itself_is_noticed(relay):

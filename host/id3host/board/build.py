@@ -21,8 +21,8 @@ BUILDS = ("best", "bytecode", "source")
 _MPY_VERSION = (6, 3)  # what the pinned mpy-cross writes
 # In the order of sys.implementation._mpy's architecture field.
 _ARCHITECTURES = (
-    None, "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp", "xtensa", "xtensawin",
-    "rv32imc",
+    None, "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp",
+    "xtensa", "xtensawin", "rv32imc",
 )  # fmt: skip
 _NATIVE_DECORATOR = re.compile(r"^[ \t]*@micropython\.(viper|native)\b.*$", re.MULTILINE)
 _WINDOW_BITS = 11  # the board sets aside 2 KB to inflate

@@ -112,8 +112,8 @@ class Link:
     """Takes turns with the board: `send` a value, then `receive` one."""
 
     def __init__(self, repl: Repl, patience: float) -> None:
-        self.patience = patience  # seconds without a sign of life before giving up
-        self.has_heartbeat = True
+        self._patience = patience  # seconds without a sign of life before giving up
+        self._has_heartbeat = True
         self._repl = repl
         self._number = 0
         self._unread = b""
@@ -121,7 +121,7 @@ class Link:
 
     def greet(self) -> None:
         """Wait for the newly started agent's first packet."""
-        self.has_heartbeat = ast.literal_eval(self._exchange(None, Watch(self.patience))[1].decode())
+        self._has_heartbeat = ast.literal_eval(self._exchange(None, Watch(self._patience))[1].decode())
 
     def send(self, message: bytes, watch: Watch) -> None:
         for start in range(0, len(message), _PACKET_BYTES):
@@ -143,38 +143,39 @@ class Link:
         line = b""
         if payload is not None:
             self._number = (self._number + 1) % 256
-            packet = bytes([self._number]) + payload
-            line = binascii.b2a_base64(packet + _checksum(packet))
-        may_work = payload == b""
+            line = _pack(bytes([self._number]) + payload)
+        may_be_silent = payload == b"" and not self._has_heartbeat
         self._write(line)
         alive = sent = time.monotonic()
-        pause, damaged = 1.0, 0
+        pause, repeats, working = 1.0, 0, False
         while True:
             watch.check_time()
             beat, packets = self._read(watch)
-            now = time.monotonic()
-            if beat or any(packets):
-                alive = now
-            again = False
-            for answer in packets:
-                if answer is None or answer[1] == Kind.AGAIN:
-                    again = True
-                elif answer[1] == Kind.PROGRESS:
+            damaged = False
+            for packet in packets:
+                if packet is None or packet[1] == Kind.AGAIN:
+                    damaged = True
+                elif packet[1] == Kind.PROGRESS:
+                    beat = True
                     if watch.on_progress:
-                        watch.on_progress(*ast.literal_eval(answer[2:].decode()))
-                elif answer[0] == self._number:
-                    return Kind(answer[1]), answer[2:]
-            if now - alive > self.patience and (self.has_heartbeat or not may_work):
+                        watch.on_progress(*ast.literal_eval(packet[2:].decode()))
+                elif packet[0] == self._number:
+                    return Kind(packet[1]), packet[2:]
+            now = time.monotonic()
+            if beat:
+                alive, working = now, True
+            if now - alive > self._patience and not may_be_silent:
                 raise LinkError(
-                    f"the board has shown no sign of life for {self.patience:g} s; "
+                    f"the board has shown no sign of life for {self._patience:g} s; "
                     "check its cable and power, reset it and try again"
                 )
-            if again:
-                damaged += 1
-                if damaged > _TRIES:
+            # A working board does not read, so repeats wait for ever longer silence, to spare its buffer.
+            if damaged and not working:
+                repeats += 1
+                if repeats > _TRIES:
                     raise LinkError(UNRELIABLE)
             elif now - max(alive, sent) >= pause:
-                pause *= 2  # a working board does not read, so repeats must not fill its buffer
+                pause *= 2
             else:
                 continue
             self._write(line)
@@ -209,6 +210,10 @@ class Link:
             )
         if text and watch.on_output and b"\x04Traceback" not in self._text:
             watch.on_output(text.decode(errors="replace").replace("\r\n", "\n"))
+
+
+def _pack(packet: bytes) -> bytes:
+    return binascii.b2a_base64(packet + _checksum(packet))
 
 
 def _unpack(encoded: bytes) -> bytes | None:

@@ -204,8 +204,8 @@ class Board:
             with connected():
                 if not self._repl.interrupt(self._reply_seconds):
                     raise LinkError(
-                        f"{self._port} does not answer as MicroPython; check the port, reset the board if its "
-                        f"program ignores Ctrl-C, or {_NEEDS_FIRMWARE}"
+                        f"{self._port} does not answer as MicroPython; check the port, reset the board "
+                        f"if its program ignores Ctrl-C, or {_NEEDS_FIRMWARE}"
                     )
                 self._reached = True
                 if not self._repl.start(program, self._reply_seconds):
@@ -231,7 +231,6 @@ class Board:
         firmware = ".".join(map(str, version))
         if version < OLDEST_FIRMWARE:
             raise Failure(f"the board has MicroPython {firmware}; {_NEEDS_FIRMWARE}")
-        found["lib"] = found["lib"] or found["home"]
         return Info(port=self._port, firmware=firmware, target=Target.of(found.pop("mpy")), **found)
 
 
