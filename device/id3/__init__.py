@@ -1,3 +1,32 @@
-"""Decision trees that a microcontroller learns for itself."""
+"""Decision trees that a microcontroller learns for itself.
+
+Each part is imported on first use, so a board that only predicts never pays for the learners.
+"""
 
 __version__ = "0.1.0"
+
+# One string a module: a dict of names would cost a board 600 bytes more.
+_EXPORTS = """
+_load load from_bytes
+tree Tree
+table Table read_csv
+column_files read_columns
+training train
+evaluation evaluate predictions
+measures entropy gini gains
+errors DataError
+asynchronous read_csv_async train_async
+"""
+
+
+def __getattr__(name):  # type: ignore[no-untyped-def]
+    for line in _EXPORTS.split("\n"):
+        names = line.split()
+        if name in names[1:]:
+            value = globals()[name] = getattr(__import__("id3." + names[0], None, None, (name,)), name)
+            return value
+    # MicroPython asks here for the module in `from id3 import nodes`, and does not try again.
+    try:
+        return __import__("id3." + name, None, None, ("",))
+    except ImportError as error:
+        raise AttributeError("module 'id3' has no attribute '%s' (%s)" % (name, error))

@@ -1,0 +1,30 @@
+"""How much RAM reading and training may use."""
+
+import gc
+
+from ._viper import const
+
+LEAST = const(2048)
+
+# CPython has no mem_free, and no limit.
+_HEAP = gc.mem_free() + gc.mem_alloc() if hasattr(gc, "mem_free") else 0
+
+
+def budget(memory: "int | None", wanted: int) -> int:
+    """Return the bytes to work in: `memory` if given, else `wanted` or half of what is free."""
+    if memory is not None:
+        if not isinstance(memory, int) or memory < LEAST:
+            raise ValueError("memory must be at least %d bytes, not %r" % (LEAST, memory))
+        return memory
+    # Asking what is free walks the whole heap, which takes longer than a small job.
+    if wanted < _HEAP >> 4 or not _HEAP or wanted < gc.mem_free() >> 1:
+        return wanted
+    gc.collect()
+    return max(LEAST, min(wanted, gc.mem_free() >> 1))
+
+
+def shortage(job: str, remedy: str) -> MemoryError:
+    """Return the error for a job that ran out of memory. Call it once the job's buffers are dropped."""
+    gc.collect()
+    free = " in the %d bytes free" % gc.mem_free() if _HEAP else ""
+    return MemoryError("not enough memory to %s%s: %s" % (job, free, remedy))

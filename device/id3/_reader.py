@@ -1,0 +1,227 @@
+"""Builds a table from scanned text: one pass to learn what each column is, one to write the cells."""
+
+from . import _bins
+from ._numbers import parse, scratch
+from ._store import Rows
+from ._viper import const, words
+from ._words import Words, check_for_numbers
+from .errors import DataError
+from .tree import CATEGORY, NUMBER, UNUSED, Column
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._scan import Scanner
+    from ._steps import Status, Steps
+    from .table import Table
+
+MOST_ROWS = const(1_000_000)
+MOST_CLASSES = const(255)
+MOST_CATEGORIES = const(254)
+
+
+class Parser:
+    """Turns batches of cells into `values`: a row of keys and codes for each row of text.
+
+    Value n of a row comes from cell `fields[n]`, through `coders[n]` or, if that is None, as a number.
+    """
+
+    def __init__(self, scanner: "Scanner", fields: "list[Any]", coders: "list[Any]", keep: "Any") -> None:
+        self.scanner = scanner
+        self.fields = fields
+        self.coders = coders
+        self.keep = keep
+        self.values = words(scanner.most_rows * len(fields))
+        self.digits = scratch()
+
+    def batch(self, on_word: "Any") -> int:
+        """Return how many values the next batch has, or -1 at the end.
+
+        A word among numbers calls `on_word(slot, line, word)`, which must raise or set a coder.
+        """
+        scanner, values, step = self.scanner, self.values, len(self.fields)
+        rows = scanner.batch(self.keep)
+        if rows <= 0:
+            return rows
+        end, width = rows * step, len(scanner.names)
+        text, spans, coders, digits = scanner.text, scanner.spans, self.coders, self.digits
+        for slot, field in enumerate(self.fields):
+            if field is None:
+                continue
+            if not coders[slot]:
+                row = parse(text, spans, 2 * field, 2 * width, values, slot, step, end, digits) // step
+                if row == rows:
+                    continue
+                line = scanner.lines[row]
+                on_word(slot, line, scanner.decode(scanner.cell(row * width + field), line))
+            coders[slot].encode(scanner, field, values, slot, step, end)
+        return end
+
+    def check_labels(self, end: int) -> None:
+        """Refuse the batch if its last field, the label, has a gap or too many values."""
+        labels, width, scanner = self.coders[-1], len(self.fields), self.scanner
+        if labels.overflowed:
+            cause = "more than %d classes; is this the label? A tree predicts a class, not a quantity"
+            raise DataError(cause % MOST_CLASSES, scanner.path, None, labels.column.name)
+        if labels.uses[0]:
+            row = [self.values[at] for at in range(width - 1, end, width)].index(0)
+            raise DataError("the label is missing", scanner.path, scanner.lines[row], labels.column.name)
+
+
+class Reader(Parser):
+    """Fills `table`. The last field is the label; `declared` holds the columns whose kind is given."""
+
+    def __init__(
+        self, table: "Table", scanner: "Scanner", fields: "list[int]", declared: "dict[int, Any]", keep: "Any"
+    ) -> None:
+        super().__init__(scanner, fields, [None] * len(fields), keep)
+        self.table = table
+        self.declared = declared
+        self.first_words: dict[int, tuple[int, str]] = {}
+
+    def steps(self, status: "Status", size: int, bins: "Any") -> "Steps":
+        table = self.table
+        yield from self._survey(status, size)
+        if self.misread:
+            self.scanner.rewind()
+            yield from self._survey(status, size)
+        if not table.row_count:
+            raise DataError("there are no rows of data", self.scanner.path)
+        cuts = self._describe(bins)
+        yield
+        yield from self._encode(status, cuts)
+
+    def _use_words(self, slot: int) -> None:
+        column = Column(self.scanner.names[self.fields[slot]], CATEGORY, self.declared.get(slot) or ())
+        most = MOST_CLASSES if slot == len(self.fields) - 1 else MOST_CATEGORIES
+        self.coders[slot] = Words(column, most, self.table.notes)
+        self.coders[slot].first_word = self.first_words.get(slot)
+        self.surveys[slot] = None
+
+    def _on_word(self, slot: int, line: int, word: str) -> None:
+        if slot in self.declared:
+            raise DataError(
+                "'%s' is not a number" % word, self.scanner.path, line, self.scanner.names[self.fields[slot]]
+            )
+        self.first_words[slot] = line, word
+        self._use_words(slot)
+        self.misread = self.misread or self.table.row_count > 0  # earlier cells were taken for numbers
+
+    def _survey(self, status: "Status", size: int) -> "Steps":
+        table, scanner, values, width = self.table, self.scanner, self.values, len(self.fields)
+        table.row_count = 0
+        table.notes.clear()
+        self.misread = False
+        self.kept: Any = []  # the batches' values, while they fit: saves parsing twice
+        self.surveys: list[Any] = [None] * width
+        surveys = self.surveys
+        for slot in range(width):
+            if slot in self.first_words or self.declared.get(slot) is not None:
+                self._use_words(slot)
+        status.begin("reading", size)
+        while True:
+            end = self.batch(self._on_word)
+            if end < 0:
+                return
+            self.check_labels(end)
+            table.row_count += end // width
+            if table.row_count > MOST_ROWS:
+                raise DataError("more than the limit of %d rows" % MOST_ROWS, scanner.path)
+            for slot, coder in enumerate(self.coders):
+                if not coder:
+                    survey = surveys[slot] = surveys[slot] or _bins.new_survey()
+                    _bins.observe(survey, values, slot, width, end)
+                    if not slot & 3:
+                        yield  # a sample that is still filling is slow to add to
+            if self.kept is not None and 8 * width * table.row_count < table.memory:
+                self.kept.append(values[:end])
+            else:
+                self.kept = None
+            status.done = scanner.bytes_read
+            yield
+
+    def _describe(self, bins: "Any") -> "list[Any]":
+        """Give the table its columns and classes; return the cuts of each numeric column."""
+        table, scanner = self.table, self.scanner
+        label = self.coders[-1]
+        cuts: list[Any] = []
+        for slot, coder in enumerate(self.coders[:-1]):
+            cut = lows = highs = None
+            if coder:
+                column, missing, trends = coder.column, coder.uses[0], 0
+                check_for_numbers(coder, scanner.path)
+                if coder.overflowed:
+                    column = Column(column.name, UNUSED)
+                    table.notes.append(
+                        "'%s' is not used: it has over %d categories" % (column.name, MOST_CATEGORIES)
+                    )
+            else:
+                survey, self.surveys[slot] = self.surveys[slot], None
+                column = Column(scanner.names[self.fields[slot]], NUMBER)
+                missing, trends = survey[_bins.MISSING], survey[_bins.TRENDS]
+                column.low, column.high = _bins.extent(survey)
+                if bins and column.low:
+                    from ._equal_bins import equal_cuts
+
+                    cut = equal_cuts(column, bins)
+                    lows, highs = cut[:], cut[:]
+                else:
+                    cut, lows, highs = _bins.cuts(survey)
+                column.levels = len(cut)
+            cuts.append((cut, lows, highs, len(cut)) if cut else None)
+            table.add_column(column, missing, trends, None if bins else lows, cut if bins else highs)
+        table.label_name = label.column.name
+        table.classes = label.column.categories
+        table.class_counts = label.uses[1:]
+        return cuts
+
+    def _encode(self, status: "Status", cuts: "list[Any]") -> "Steps":
+        table, width, kept = self.table, len(self.fields), self.kept
+        total = table.row_count * width
+        blanks = [slot for slot, column in enumerate(table.columns) if column.kind == UNUSED]
+        for slot in blanks:
+            cuts[slot] = (self.values, self.values, self.values, 0)  # with no bins, every cell is missing
+        if not kept:
+            self.scanner.rewind()
+        # The kernels trust the codes and their counts, so a file that has changed must not get by.
+        uses = [
+            (coder, coder.recount()) for coder in self.coders if coder and not kept and not coder.overflowed
+        ]
+        cells = _in_ram(total, table.row_count, table.memory)
+        if cells is None:
+            from ._blocks import Blocks
+
+            blocks = table.store = Blocks(width, table.row_count, table.memory)
+            cells = bytearray(len(self.values))
+        else:
+            blocks = None
+            table.store = Rows(cells, width)
+        status.begin("storing", total)
+        while status.done < total:
+            values = kept.pop(0) if kept else self.values
+            end = self.batch(self._changed) if values is self.values else len(values)
+            if end < 0 or status.done + end > total:
+                self._changed()
+            for slot, cut in enumerate(cuts):
+                if cut:
+                    _bins.to_bins(values, slot, width, end, cut[0], cut[1], cut[2], cut[3])
+            _bins.narrow(values, end, cells, 0 if blocks else status.done)
+            if blocks:
+                blocks.file.write(memoryview(cells)[:end])
+            status.done += end
+            yield
+        if any([coder.uses != before for coder, before in uses]):
+            self._changed()
+
+    def _changed(self, *_: "Any") -> None:
+        raise DataError("the file changed while it was read", self.scanner.path)
+
+
+def _in_ram(size: int, rows: int, memory: int) -> "bytearray | None":
+    if size <= 1024 or size + 4 * rows <= memory * 5 >> 3:
+        try:
+            return bytearray(size)
+        except MemoryError:  # free, but not in one piece
+            pass
+    return None

@@ -1,0 +1,85 @@
+"""Writes a model. See docs/format.md."""
+
+import os
+import struct
+from array import array
+from binascii import crc32
+
+from ._load import HEADER, MAGIC, PENDING, VERSION, load
+from ._viper import const
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .tree import Tree
+
+# On Windows, CPython's rename refuses to replace a file.
+replace = getattr(os, "replace", os.rename)
+
+
+def to_bytes(tree: "Tree") -> bytes:
+    """Return the model as `save` would write it."""
+    return b"".join([bytes(part) for part in _parts(tree)])
+
+
+def save(tree: "Tree", path: "Any") -> None:
+    """Write the model to `path`. A power cut at any moment leaves the old model or the new one."""
+    path = str(path)
+    parts = _parts(tree)
+    _finish_last_save(path)
+    try:
+        with open(path + PENDING, "wb") as file:
+            for part in parts:
+                file.write(part)
+            file.flush()
+            if hasattr(os, "fsync"):  # MicroPython's flush has already synced
+                os.fsync(file.fileno())
+        replace(path + PENDING, path)
+    except OSError as error:
+        try:
+            os.stat(path)  # without it, the pending file may be the only copy
+            os.remove(path + PENDING)
+        except OSError:
+            pass
+        cause = ": the disk is full" if error.args[0] == 28 else ""  # ENOSPC
+        raise OSError(error.args[0], "cannot save the model " + path + cause)
+
+
+def _finish_last_save(path: str) -> None:
+    """After a power cut on FAT, the pending file may be the only copy: do not write over it."""
+    try:
+        os.stat(path)
+    except OSError:
+        try:
+            load(path)
+        except OSError:
+            return
+        replace(path + PENDING, path)
+
+
+def _parts(tree: "Tree") -> "list[Any]":
+    words = [tree.algorithm, tree.label_name]
+    for label in tree.labels:
+        if isinstance(label, str):
+            words.append("s" + label)
+        else:
+            words.append(("b" if isinstance(label, bool) else "i") + str(int(label)))
+    shapes = array("I")
+    for column in tree.columns:
+        words.append(column.name)
+        words.extend(column.categories)
+        levels = len(column.categories) if column.kind else column.levels
+        shapes.extend(array("I", (levels << 8 | column.kind, column.low, column.high)))
+    text = "\0".join(words).encode()
+    if text.count(b"\0") != len(words) - 1:
+        raise ValueError("a name, category or label with a NUL character cannot be saved")
+    body: list[Any] = [array("I", tree.roots), tree.nodes, tree.counts, tree.extras, text]
+    header = struct.pack(
+        HEADER, MAGIC, VERSION, tree.soft, len(tree.columns), len(tree.labels), *[len(part) for part in body]
+    )
+    parts = [header, shapes] + body
+    checksum = 0
+    for part in parts:
+        checksum = crc32(part, checksum)
+    return parts + [struct.pack("<I", checksum)]

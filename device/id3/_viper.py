@@ -1,0 +1,31 @@
+"""Stand-ins that let one source run as viper and as plain Python.
+
+MicroPython's compiler gives these names their meaning without looking them up. Anywhere else they
+change nothing, so a kernel indexes the arrays themselves and Python checks every index. Kernels
+therefore take unsigned arrays of the pointer's width, and never rely on wrapping.
+"""
+
+from array import array
+
+
+def const(value):  # type: ignore[no-untyped-def]
+    return value
+
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+ptr8: "Any" = const
+ptr16: "Any" = const
+ptr32: "Any" = const
+uint = int
+
+
+class micropython:
+    viper: "Any" = const
+
+
+def words(count: int) -> array:
+    """Return `count` unsigned 32-bit zeros."""
+    return array("I", bytes(4 * count))

@@ -1,0 +1,91 @@
+"""Keys to and from floats and short decimals, in exact integer arithmetic. `_numbers` defines keys."""
+
+import struct
+
+from ._numbers import key_of_text
+
+ZERO = 1 << 31
+INFINITY = ZERO + (255 << 23)
+
+
+def key_of(number: float) -> int:
+    """Return the key of the float32 nearest to `number`; NaN gives 0, the missing key."""
+    if number != number:
+        return 0
+    try:
+        size = struct.unpack("<I", struct.pack("<f", abs(float(number))))[0]
+    except OverflowError:
+        size = INFINITY - ZERO
+    return ZERO - size if number < 0 else ZERO + size
+
+
+def float_of(key: int) -> float:
+    """Return the value of a key other than 0."""
+    return struct.unpack("<f", struct.pack("<I", key - ZERO if key >= ZERO else 2 * ZERO - key))[0]
+
+
+def text_of(key: int) -> str:
+    """Return the shortest decimal that reads back as `key`."""
+    size = abs(key - ZERO)
+    sign = "-" if key < ZERO else ""
+    if size >= INFINITY - ZERO:
+        return sign + "inf"
+    if not size:
+        return "0"
+    mantissa, exponent = _parts(ZERO + size)
+    # Just under half the step to the next float; below a power of two the step is half as long.
+    radius = (1 << (18 if mantissa == 1 << 23 else 19)) - 1
+    number, power = _shortest(mantissa << 20, radius, exponent - 20)
+    digits = str(number).rstrip("0")
+    point = len(str(number)) + power
+    if not -5 < point < 13:
+        return "%s%s%s%se%d" % (sign, digits[0], "." if digits[1:] else "", digits[1:], point - 1)
+    if point >= len(digits):
+        return sign + digits + "0" * (point - len(digits))
+    return sign + (digits[:point] + "." + digits[point:] if point > 0 else "0." + "0" * -point + digits)
+
+
+def between(below: int, above: int) -> int:
+    """Return a threshold that parts two keys: the shortest decimal in the middle quarter of their gap."""
+    (low, high), exponent = integers(below, above)
+    key = nearest_short(4 * (low + high), high - low, exponent - 3)
+    return key if below <= key < above else below
+
+
+def integers(*keys: int) -> "tuple[list[int], int]":
+    """Return the keys' exact values as integers, and the power of two that scales them all."""
+    parts = [_parts(key) for key in keys]
+    least = min([exponent for mantissa, exponent in parts if mantissa] or [0])
+    return [mantissa and mantissa << exponent - least for mantissa, exponent in parts], least
+
+
+def nearest_short(centre: int, radius: int, exponent: int) -> int:
+    """Return the key of the shortest decimal within (centre +- radius) * 2**exponent."""
+    return key_of_text(("%de%d" % _shortest(centre, radius, exponent)).encode()) or ZERO
+
+
+def _parts(key: int) -> "tuple[int, int]":
+    size = abs(key - ZERO)
+    exponent = size >> 23
+    mantissa = size & 0x7FFFFF | (0x800000 if exponent else 0)
+    return -mantissa if key < ZERO else mantissa, (exponent or 1) - 150
+
+
+def _shortest(centre: int, radius: int, exponent: int) -> "tuple[int, int]":
+    unit = 1
+    if exponent > 0:
+        centre <<= exponent
+        radius <<= exponent
+    else:
+        unit <<= -exponent
+    power = 0
+    while unit <= 2 * radius:
+        unit *= 10
+        power += 1
+    while True:
+        number = (2 * centre + unit) // (2 * unit)
+        if abs(number * unit - centre) <= radius:
+            return number, power
+        centre *= 10
+        radius *= 10
+        power -= 1
