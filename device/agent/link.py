@@ -147,11 +147,15 @@ def _describe(error: Exception) -> tuple:
     gc.collect()
     trace = io.StringIO()
     sys.print_exception(error, trace)
-    kind = "ValueError" if isinstance(error, ValueError) else type(error).__name__
+    kind, text = type(error).__name__, str(error)
+    if isinstance(error, ValueError):
+        kind = "ValueError"
+    elif isinstance(error, OSError) and len(error.args) == 2:
+        text = "%s: %s" % error.args
     fields = getattr(error, "__dict__", {}).items()
     return (
         kind,
-        str(error),
+        text,
         trace.getvalue(),
         {key: value for key, value in fields if isinstance(value, (int, str))},
     )

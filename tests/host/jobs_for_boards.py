@@ -41,6 +41,10 @@ def refuse():
     raise BadRow(7)
 
 
+def fill_up():
+    raise OSError(28, "the disk is full, after 9 bytes")
+
+
 def shout():
     print("plain \x04 output\n>>> ")
     return 1

@@ -79,6 +79,8 @@ def test_an_os_error_is_put_in_words(board):
     with pytest.raises(BoardError, match="No such file") as caught:
         board.call("os.stat", "absent")
     assert caught.value.errno == errno.ENOENT
+    with pytest.raises(BoardError, match=r"^on the board, the disk is full, after 9 bytes$"):
+        board.call("jobs_for_boards.fill_up")
 
 
 def test_a_board_that_ran_out_of_memory_says_so_and_goes_on(board):

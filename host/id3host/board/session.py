@@ -62,6 +62,8 @@ class BoardError(Failure):
                 message = (
                     "the board ran out of memory; give it fewer rows or columns, a smaller model or more heap"
                 )
+        elif self.errno and ": " in text:  # the library has put it in words
+            message = f"on the board, {text.partition(': ')[2]}"
         elif self.errno == errno.ENOSPC:
             message = "the board's flash is full; remove some of its files and try again"
         elif self.errno:
