@@ -9,6 +9,7 @@ from ._search import (
     COLUMN,
     EQUALS,
     KIND,
+    LAST,
     MULTIWAY,
     RANGES,
     SPENT,
@@ -78,7 +79,7 @@ class Grower:
                     yield
                 search.score()
                 search.harvest()
-                if limit < column_count:
+                if limit < column_count and state[LAST] == limit:
                     limit = self.draw_more(limit)
             kind = state[KIND]
             if not kind or not self.accept(node):

@@ -28,7 +28,7 @@ _MAJORITY = const(6)  # as an index into the classes present
 _STRIDE = const(7)
 _SHIFT = const(8)
 _FIRST = const(9)  # the positions of the columns being counted
-_LAST = const(10)
+LAST = const(10)
 SPENT = const(11)  # the columns before this position have one value here
 COST = const(12)
 COLUMN = const(13)
@@ -107,7 +107,7 @@ class Search:
         state[_STRIDE] = stride
         state[_SHIFT] = shift
         state[SPENT] = spent
-        state[_LAST] = spent
+        state[LAST] = spent
         state[COST] = _NO_COST
         state[KIND] = 0
 
@@ -118,7 +118,7 @@ class Search:
         columns = ptr16(self.columns)
         sizes = ptr8(self.sizes)
         offsets = ptr32(self.offsets)
-        position = state[_LAST]
+        position = state[LAST]
         state[_FIRST] = position
         used = 0
         while position < limit and used + sizes[columns[position]] <= state[_STRIDE]:
@@ -126,7 +126,7 @@ class Search:
             used += sizes[columns[position]]
             position += 1
         offsets[position] = used
-        state[_LAST] = position
+        state[LAST] = position
         state[_START] = 0
         return position - state[_FIRST]
 
@@ -139,7 +139,7 @@ class Search:
         bases = ptr32(self.bases)
         state = ptr32(self.state)
         first = state[_FIRST]
-        last = state[_LAST]
+        last = state[LAST]
         label_at = int(self.label_at)
         for at in range(start, end):
             row = order[at]
@@ -171,7 +171,7 @@ class Search:
         shift = state[_SHIFT]
         gini = state[_GINI]
         least = state[_LEAST]
-        for position in range(state[_FIRST], state[_LAST]):
+        for position in range(state[_FIRST], state[LAST]):
             column = columns[position]
             start = offsets[position]
             filled = 0
@@ -324,6 +324,17 @@ class Search:
             visit[at] = ranks[at] & 255
 
     @micropython.viper
+    def surplus(self) -> int:
+        """Return the entropy that the best split saves less what it was charged, in 16ths of a bit."""
+        state = ptr32(self.state)
+        totals = ptr32(self.totals)
+        shift = state[_SHIFT]
+        saved = int(term(state[_ROWS], shift, 0)) - state[COST]
+        for slot in range(state[_CLASSES]):
+            saved -= int(term(totals[slot], shift, 0))
+        return (saved + (1 << (11 - shift))) >> (12 - shift)
+
+    @micropython.viper
     def harvest(self):
         """Tally the best split's children if its column was just counted, and wipe the histogram."""
         state = ptr32(self.state)
@@ -339,7 +350,7 @@ class Search:
             end = start + ptr8(self.sizes)[state[COLUMN]]
             for at in range(state[BRANCHES] * classes):
                 tally[at] = 0
-        for slot in range(ptr32(self.offsets)[state[_LAST]]):
+        for slot in range(ptr32(self.offsets)[state[LAST]]):
             if seen[slot]:
                 seen[slot] = 0
                 at = slot

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 ALGORITHMS = ("auto", "id3", "cart", "forest", "evolve")
 
 
-def train(table: "Table", algorithm: str = "id3", progress: "Progress" = None, **options: "Any") -> "Tree":
+def train(table: "Table", algorithm: str = "auto", progress: "Progress" = None, **options: "Any") -> "Tree":
     """Learn a model from `table`. The options are those of `steps`."""
     status = Status()
     return run(steps(status, table, algorithm, **options), status, progress)
@@ -25,7 +25,7 @@ def train(table: "Table", algorithm: str = "id3", progress: "Progress" = None, *
 def steps(
     status: Status,
     table: "Table",
-    algorithm: str = "id3",
+    algorithm: str = "auto",
     criterion: "str | None" = None,
     split: "str | None" = None,
     max_depth: "int | None" = None,
@@ -74,7 +74,7 @@ def steps(
             yield from grower.grow(status)
             tree = grower.tree(algorithm)
             if max_nodes and tree.node_count > max_nodes:
-                from ._trim import cap
+                from ._cap import cap
 
                 tree = yield from cap(tree, max_nodes)
     except MemoryError:
