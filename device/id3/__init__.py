@@ -13,6 +13,7 @@ table Table read_csv
 column_files read_columns
 training train
 evaluation evaluate predictions
+validation cross_validate hold_out learning_curve
 measures entropy gini gains
 errors DataError
 asynchronous read_csv_async train_async

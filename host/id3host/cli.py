@@ -11,6 +11,12 @@ from id3host.errors import Failure, explain
 COMMANDS = (
     "boards",
     "deploy",
+    "train",
+    "eval",
+    "predict",
+    "show",
+    "prune",
+    "gains",
 )
 
 INTERRUPTED = 130  # what a shell reports for a program that Ctrl-C ended

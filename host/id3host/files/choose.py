@@ -1,12 +1,13 @@
 """Opens a file or shipped dataset, and chooses its columns by name or position."""
 
 import shutil
-import sys
 import tempfile
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import click
 
 from id3host import shipped
 from id3host.files.clean import Column, Data, clean_form
@@ -55,6 +56,8 @@ def open_training(
         numeric.update(dict.fromkeys(_choose_all(layout, roles.numeric), True))
         features = [name for name in others if name != label]
         columns = [Column(name, layout.columns[name], numeric.get(name)) for name in (*features, label)]
+        if source.levels:
+            columns = [replace(each, categories=source.levels[each.name], coded=True) for each in columns]
         with clean_form(layout, columns, label, form) as data:
             yield data
 
@@ -73,7 +76,7 @@ def open_matching(
     """Clean a file to test or predict on, so that it has these columns in this order.
 
     The label is left out unless `labelled`; `label_from` is its name or position here, if that differs.
-    The file need not have the `unused` features.
+    The `unused` features are not read, and the file need not have them.
     """
     with _open(name, form) as source:
         names = [column.name for column in (*features, label)]
@@ -94,6 +97,7 @@ def open_matching(
             raise FileError(source.path, f"there is no column {_some(absent)}; {_listing(layout)}")
 
         columns = [replace(column, place=place) for column, place in zip(features, places, strict=True)]
+        columns = [replace(column, place=None) if column.name in unused else column for column in columns]
         if labelled:
             columns.append(replace(label, place=label_place))
         with clean_form(layout, columns, label.name if labelled else None, form) as data:
@@ -116,25 +120,31 @@ def _by_position(
     return [place for place in places if place != label_place], label_place
 
 
+def locate(name: str | Path) -> Path:
+    """Return the path that DATA means: a file or folder, a shipped dataset, or `-` for standard input."""
+    path, known = Path(name), shipped.datasets()
+    if str(name) in known and not path.is_file() and not any(path.glob("*.txt")):
+        return known[str(name)]
+    if str(name) != "-" and not path.exists():
+        raise FileError(path, f"there is no such file, and the shipped datasets are {', '.join(known)}")
+    return path
+
+
 @contextmanager
 def _open(name: str | Path, form: Format) -> Iterator[Source]:
-    path = Path(name)
-    if str(name) == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
+    path = locate(name)
+    # The parsers are imported here so that a run pays only for the one it needs.
+    if path.is_dir():
+        from id3host.files.folder import open_folder
+
+        yield open_folder(path, form.levels)
+    elif str(path) == "-" or not path.is_file():
         with tempfile.TemporaryDirectory(prefix="id3-") as folder:  # a pipe can be read only once
             copy = Path(folder, "input")
-            with copy.open("wb") as target, sys.stdin.buffer if str(name) == "-" else path.open("rb") as pipe:
+            with copy.open("wb") as target, click.open_file(path, "rb") as pipe:
                 shutil.copyfileobj(pipe, target)
-            yield open_text(copy, form.encoding)
-        return
-    if not path.is_file():
-        known = shipped.datasets()
-        if str(name) in known:
-            path = known[str(name)]
-        elif not path.exists():
-            raise FileError(path, f"there is no such file, and the shipped datasets are {', '.join(known)}")
-
-    # The parsers are imported here so that a run pays only for the one it needs.
-    if path.suffix.lower() in _WORKBOOKS:
+            yield replace(open_text(copy, form.encoding), path=path)
+    elif path.suffix.lower() in _WORKBOOKS:
         from id3host.files.workbook import open_workbook
 
         yield open_workbook(path, form.sheet)

@@ -11,7 +11,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from operator import getitem
 from pathlib import Path
+from typing import Any
 
+from id3.errors import DataError
 from id3host.files.cells import MISSING, AmbiguousNumber, Cleaner
 from id3host.files.layout import Layout
 from id3host.files.source import MAX_ROWS, FileError, Format
@@ -32,6 +34,8 @@ class Column:
     """None leaves it to the cells."""
     categories: Sequence[str] = ()
     """Spellings to prefer."""
+    coded: bool = False
+    """Whether a cell may give a category by its position, from 0."""
 
 
 @dataclass
@@ -51,8 +55,14 @@ class Data:
         return len(self.lines)
 
     @property
-    def kinds(self) -> dict[str, list[str]]:
+    def coded(self) -> bool:
+        return all(column.coded for column in self.columns)
+
+    @property
+    def kinds(self) -> dict[str, Any]:
         """`categorical` and `numeric` for `id3.read_csv`, as the user or the file declared them."""
+        if self.coded:
+            return {"categorical": {column.name: list(column.categories) for column in self.columns}}
         features = [column for column in self.columns if column.name != self.label]
         return {
             "categorical": [column.name for column in features if column.numeric is False],
@@ -68,7 +78,15 @@ class Data:
 
     def fault(self, cause: str, line: int | None, column: str | None) -> FileError:
         """Restate what the library says of the clean form in terms of the user's own file."""
+        cause = cause.replace("name the column in categorical=", "use --missing or --categorical")
         return FileError(self.origin, cause, self.lines[line - 2] if line and line > 1 else None, column)
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        try:
+            yield
+        except DataError as error:
+            raise self.fault(error.cause, error.line, error.column) from None
 
 
 @contextmanager
@@ -103,6 +121,10 @@ def _cleaners(layout: Layout, columns: list[Column], label: str | None, form: Fo
         cleaner = Cleaner(column.name, cells, form.missing, column.numeric)
         if not cleaner.numeric or column.name == label:
             cleaner.merge_spellings(column.categories)
+        if column.coded:
+            codes = {str(code): category for code, category in enumerate(column.categories)}
+            named = () if layout.source.levels else column.categories  # in a table, a name outranks a code
+            cleaner.update({code: category for code, category in codes.items() if code not in named})
         cleaners.append(cleaner)
 
     marks = {cleaner.mark for cleaner in cleaners} - {None}

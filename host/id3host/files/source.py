@@ -33,6 +33,8 @@ class Format:
     decimal: str | None = None
     sheet: str | None = None
     missing: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()
+    """For column files: `outlook=sunny,overcast,rain` names that file's codes."""
 
 
 @dataclass
@@ -47,3 +49,5 @@ class Source:
     separator: str | None = None
     declared: dict[str, bool] | None = None
     """Where the format declares its columns: each name, and whether it is numeric."""
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    """Where the cells are codes: what each column's codes stand for."""

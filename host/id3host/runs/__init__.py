@@ -1,0 +1,23 @@
+"""Training, scoring and predicting, in CPython or on a board: the commands without their options."""
+
+from id3host.runs.accuracy import Accuracy, Decision, score_model, train_and_test, validate
+from id3host.runs.models import Model, load_model, open_for, predict, prune, say_notes, train
+from id3host.runs.runner import Runner, TimedOut, open_runner
+
+__all__ = [
+    "Accuracy",
+    "Decision",
+    "Model",
+    "Runner",
+    "TimedOut",
+    "load_model",
+    "open_for",
+    "open_runner",
+    "predict",
+    "prune",
+    "say_notes",
+    "score_model",
+    "train",
+    "train_and_test",
+    "validate",
+]

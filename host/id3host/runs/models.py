@@ -1,0 +1,172 @@
+"""Makes, loads and prunes models, and gets their answers."""
+
+import csv
+import hashlib
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import id3
+from id3 import nodes
+from id3.tree import CODED, NUMBER
+from id3host.errors import Failure
+from id3host.files import Column, Data, Format, open_matching
+from id3host.progress import progress_bar
+from id3host.runs.runner import Runner
+
+ON_BOARD = ":"  # as in mpremote, `:name` is a file on the board
+_READING = ("bins", "memory")
+_BATCH_BYTES = 1500  # of text; parsed, it takes several times that of the board's heap
+
+
+@dataclass
+class Model:
+    """A model's file, and what was measured where it was made."""
+
+    content: bytes
+    path: str | None = None
+    """Where the runner has it, once it does."""
+    read_us: int = 0
+    train_us: int = 0
+    heap: int | None = None
+    cut: list[int] = field(default_factory=list)
+    """The nodes that pruning turned into leaves."""
+
+    def __post_init__(self) -> None:
+        self.tree = id3.from_bytes(self.content)
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def on(self, runner: Runner) -> str:
+        self.path = self.path or runner.put(self.content, ".id3")
+        return self.path
+
+
+def load_model(runner: Runner, name: str | Path) -> Model:
+    """Load a model file, or with `:name` one that the board holds."""
+    path = None
+    if not str(name).startswith(ON_BOARD):
+        content = Path(name).read_bytes()
+    elif runner.board:
+        path = posixpath.join(runner.board.info.home, str(name).removeprefix(ON_BOARD))
+        content = runner.get(path)
+    else:
+        raise Failure(f"{name} is a file on a board; say which with --board")
+    try:
+        return Model(content, path)
+    except ValueError as error:
+        raise Failure(f"{name}: {error}") from None
+
+
+def open_for(
+    model: Model,
+    name: str | Path,
+    form: Format | None = None,
+    *,
+    labelled: bool = True,
+    label: str | None = None,
+) -> AbstractContextManager[Data]:
+    """Clean a file so that it has the model's columns; `label` is its label column, if named otherwise."""
+    tree = model.tree
+    features = [
+        Column(each.name, None, each.kind == NUMBER, each.categories, each.kind == CODED)
+        for each in tree.columns
+    ]
+    answer = Column(
+        tree.label_name, None, None, list(map(str, tree.labels)), all(each.coded for each in features)
+    )
+    tested = {node.column.name for root in tree.roots for node, *_ in nodes.walk(tree, root) if node.kind}
+    unused = {column.name for column in features} - tested
+    return open_matching(
+        name, features, answer, form or Format(), labelled=labelled, label_from=label, unused=unused
+    )
+
+
+def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
+    """`options` are those of `id3.train`, with `bins` and `memory`."""
+    path, target = runner.put_data(data), runner.place(".id3")
+    reading = data.kinds | {name: options[name] for name in _READING if name in options}
+    learning = {name: value for name, value in options.items() if name not in _READING}
+    with stages("Training") as show:
+        result = runner.call(
+            "train", path, target, reading, learning, data.coded,
+            about=data, on_event=lambda event: describe(runner, data, event[1]), on_progress=show,
+        )  # fmt: skip
+    say_notes(runner, result["notes"])
+    return Model(runner.get(target), target, result["read_us"], result["train_us"], result["heap"])
+
+
+def prune(runner: Runner, model: Model, validation: Data, options: Mapping[str, Any]) -> Model:
+    """`options` are those of `tree.prune`; without a `count`, pruning is by reduced error."""
+    options = {**options, "validation": runner.put_data(validation)}
+    target = runner.place(".id3")
+    result = runner.call("prune", model.on(runner), target, options, about=validation)
+    say_notes(runner, result["notes"])
+    return Model(runner.get(target), target, heap=result["heap"], cut=result["cut"])
+
+
+def predict(runner: Runner, model: Model, data: Data) -> list[Any]:
+    """Return a label for each row of data from `open_for`."""
+    labels: list[Any] = []
+    if runner.board:
+        answers(runner, model, data, lambda prediction, row: labels.append(prediction))
+        return labels
+    with data.located(), stages("Predicting") as show:
+        return list(id3.predictions(model.tree, data.path, lambda at: show(at.stage, at.done, at.total)))
+
+
+def answers(
+    runner: Runner, model: Model, data: Data, on_answer: Callable[[Any, list[str]], object]
+) -> dict[str, Any]:
+    """Stream the rows to the model, and call `on_answer(prediction, row)` for each.
+
+    Returns `test_us`, the time in `predict`, and `heap`.
+    """
+    width = len(model.tree.columns)
+    with (
+        data.path.open(encoding="utf-8", newline="") as stream,
+        progress_bar("Predicting", unit="row") as show,
+    ):
+        rows = csv.reader(stream)
+        next(rows)
+        batch: list[list[str]] = []
+
+        def exchange(event: tuple[str, list[Any]]) -> list[list[str]]:
+            runner.time_left()
+            for prediction, row in zip(event[1], batch, strict=True):
+                on_answer(prediction, row)
+            show(rows.line_num - 1, data.row_count)
+            batch.clear()
+            size = 0
+            while size < _BATCH_BYTES and (following := next(rows, None)):
+                batch.append(following)
+                size += sum(len(cell) + 3 for cell in following)
+            return [row[:width] for row in batch]
+
+        return runner.call("answer", model.on(runner), about=data, on_event=exchange)
+
+
+def describe(runner: Runner, data: Data, summary: str) -> None:
+    runner.say(f"{data.origin.name}: {summary}")
+    say_notes(runner, data.notes)
+
+
+def say_notes(runner: Runner, notes: list[str], file: str | None = None) -> None:
+    for note in notes:
+        runner.say(f"note: {file}: {note}" if file else f"note: {note}")
+
+
+@contextmanager
+def stages(description: str) -> Iterator[Callable[..., None]]:
+    """A bar for a job's progress, which starts again at each stage."""
+    with progress_bar(description) as show:
+        yield lambda stage, done, total, *best: show(done, total or None)
+
+
+def stage_note(stage: str, thousandths: int | None = None, nodes: int | None = None) -> str:
+    return stage if thousandths is None else f"{stage}: best {thousandths / 1000:.1%} with {nodes} nodes"

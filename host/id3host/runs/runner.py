@@ -1,0 +1,202 @@
+"""Where a job runs: in this process or on a board. Both run the same functions, those of id3._jobs."""
+
+import platform
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import id3
+from id3host.errors import Failure
+from id3host.files import Data
+from id3host.progress import Progress, progress_bar
+
+if TYPE_CHECKING:
+    from id3host.board import Board
+
+Hook = Callable[..., object]
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+class TimedOut(Failure):
+    exit_code = 4
+
+
+class Runner:
+    """Runs jobs in this process. `say` is told what was understood of the data, and any notes."""
+
+    board: "Board | None" = None
+
+    def __init__(self, folder: Path, timeout: float | None, say: Callable[[str], object]) -> None:
+        self.folder, self.say = folder, say
+        self._timeout, self._started = timeout, time.monotonic()
+        self._numbers = count()
+
+    def __str__(self) -> str:
+        return f"this computer ({self.about['runtime']})"
+
+    @property
+    def about(self) -> dict[str, str | None]:
+        """What identifies the runtime in a JSON line."""
+        runtime = f"{platform.python_implementation()} {platform.python_version()}"
+        return {
+            "runtime": runtime,
+            "board": None,
+            "board_id": None,
+            "firmware": None,
+            "version": id3.__version__,
+        }
+
+    def time_left(self) -> float | None:
+        if self._timeout is None:
+            return None
+        left = self._started + self._timeout - time.monotonic()
+        if left <= 0:
+            raise self._timed_out()
+        return left
+
+    def place(self, suffix: str) -> str:
+        """Return the path, as jobs know it, for a new scratch file."""
+        return str(self.folder / f"{next(self._numbers)}{suffix}")
+
+    def put_data(self, data: Data) -> str:
+        return str(data.path)
+
+    def put(self, content: bytes, suffix: str) -> str:
+        path = self.place(suffix)
+        Path(path).write_bytes(content)
+        return path
+
+    def get(self, path: str) -> bytes:
+        return Path(path).read_bytes()
+
+    def call(
+        self, job: str, *args: object, about: Data, on_event: Hook = _ignore, on_progress: Hook = _ignore
+    ) -> dict[str, Any]:
+        """Run a job; what it finds wrong with the data `about` is restated for the user's own file."""
+
+        def progress(*values: object) -> None:
+            self.time_left()
+            on_progress(*values)
+
+        with about.located():
+            result: dict[str, Any] = getattr(id3._jobs, job)(*args, on_event, progress)
+        return result
+
+    def _timed_out(self) -> TimedOut:
+        return TimedOut(f"the run had not finished after {self._timeout:g} s, so it was stopped")
+
+
+class BoardRunner(Runner):
+    board: "Board"
+
+    def __str__(self) -> str:
+        return str(self.board.info)
+
+    @property
+    def about(self) -> dict[str, str | None]:
+        info = self.board.info
+        return {
+            "runtime": f"MicroPython {info.firmware}",
+            "board": info.port,
+            "board_id": info.id,
+            "firmware": f"MicroPython {info.firmware}, {info.machine}",
+            "version": self._version,
+        }
+
+    def attach(self, board: "Board", may_deploy: bool) -> None:
+        from id3host.board import BoardError, deploy
+
+        self.board = board
+        self._sent: dict[Path, str] = {}
+        if may_deploy:
+            with self._transfer("Deploying") as show:
+                if deploy(board, progress=show).sent:
+                    self.say(f"Installed id3 {id3.__version__} on {board.info}.")
+        try:
+            self._version: str = board.call("id3._jobs.version")
+        except BoardError as error:
+            if error.kind not in ("ImportError", "AttributeError"):
+                raise
+            raise Failure("the board lacks this version of the library; run `id3 deploy` first") from None
+
+    def place(self, suffix: str) -> str:
+        return f"{next(self._numbers)}{suffix}"
+
+    def put_data(self, data: Data) -> str:
+        if data.path not in self._sent:
+            self._sent[data.path] = self.put(data.path.read_bytes(), ".csv")
+        return self._sent[data.path]
+
+    def put(self, content: bytes, suffix: str) -> str:
+        path = self.place(suffix)
+        with self._transfer("Sending") as show:
+            self.board.upload(content, path, show)
+        return path
+
+    def get(self, path: str) -> bytes:
+        with self._transfer("Fetching") as show:
+            return self.board.download(path, show)
+
+    def call(
+        self, job: str, *args: object, about: Data, on_event: Hook = _ignore, on_progress: Hook = _ignore
+    ) -> dict[str, Any]:
+        from id3host.board import BoardError, Timeout
+
+        self.board.release("files")  # the job may need that heap
+        try:
+            result: dict[str, Any] = self.board.call(
+                f"id3._jobs.{job}",
+                *args,
+                on_event=on_event,
+                on_progress=on_progress,
+                timeout=self.time_left(),
+            )
+        except Timeout:
+            raise self._timed_out() from None
+        except BoardError as error:
+            where: dict[str, Any] = error.attributes
+            if "cause" not in where:
+                raise
+            raise about.fault(where["cause"], where.get("line"), where.get("column")) from None
+        return result
+
+    @contextmanager
+    def _transfer(self, description: str) -> Iterator[Progress]:
+        with progress_bar(description, unit="B") as show:
+
+            def show_in_time(done: float, total: float | None) -> None:
+                self.time_left()
+                show(done, total)
+
+            yield show_in_time
+
+
+@contextmanager
+def open_runner(
+    board: str | None = None,
+    heap: int | None = None,
+    *,
+    deploy: bool = True,
+    timeout: float | None = None,
+    say: Callable[[str], object] = _ignore,
+) -> Iterator[Runner]:
+    """Open a board as --board names it, or with None this process. `timeout` counts from now."""
+    if board is None and heap is not None:
+        raise Failure("--heap sizes only the virtual board; leave it out or use --board virtual")
+    with tempfile.TemporaryDirectory(prefix="id3-") as folder:
+        if board is None:
+            yield Runner(Path(folder), timeout, say)
+            return
+        from id3host.board import open_board  # slow to import, and most runs need no board
+
+        runner = BoardRunner(Path(folder), timeout, say)
+        with open_board(board, heap) as opened:
+            runner.attach(opened, deploy)
+            yield runner
