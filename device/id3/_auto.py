@@ -1,13 +1,13 @@
 """`algorithm="auto"`: ID3 with its successors' safeguards. docs/algorithms.md gives the reasons."""
 
+from array import array
+
 from ._grow import Grower
 from ._identifiers import usable
-from ._search import COST, KIND, THRESHOLD
-from ._terms import term
+from ._search import KIND, ROWS, THRESHOLD
 from ._trim import Trimmer
 from ._viper import const, micropython, ptr32, words
 from .keys import integers
-from .tree import NUMBER
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -15,18 +15,29 @@ if TYPE_CHECKING:
 
     from ._steps import Status, Steps
     from .table import Table
+    from .tree import Tree
 
-KNOBS = dict(split="subset", doubt=0, z=266, L=486, least=2, multi=1, price=0)
+# A threshold that saves fewer bits than it costs may still open the way to good ones, as in XOR.
+_MOST_DOUBTS = const(6)  # in a row
+_ROWS_TO_DOUBT = const(32)
+_PROOF = const(20 * 16)  # the 16ths of a bit that its subtree must then save
+
+# Pruning at confidence 0.15, in 256ths.
+_Z = const(266)  # the normal deviate
+_Z_SQUARED = const(_Z * _Z >> 8)
+_LOG = const(486)  # -ln(0.15)
+_BRANCH_PRICE = const(8)  # of an error: a test that all but ties with a leaf is not worth its RAM
 
 
 class _CautiousGrower(Grower):
-    """Gives up on a branch after a few thresholds in a row that cost more bits than they save."""
-
-    def __init__(self, table: "Table", columns: "Any", gini: bool, split: str, max_depth: "int | None") -> None:
-        least = min([KNOBS["least"]] + [count for count in table.class_counts if count])
+    def __init__(
+        self, table: "Table", columns: "Any", gini: bool, split: str, max_depth: "int | None"
+    ) -> None:
+        least = 1 if 1 in list(table.class_counts) else 2  # a class taught once can still have a leaf
         super().__init__(table, columns, gini, split, max_depth, least, self.gap)
         self.gini = gini
-        self.debts: dict[int, tuple[int, int]] = {}
+        self.doubts: dict[int, int] = {}  # by waiting node: the doubtful tests in a row above it
+        self.surpluses = array("i")  # node, surplus: for each test at or below a doubtful one
 
     def gap(self, column: int, below: int, above: int) -> int:
         """Return how much of its column's range a threshold's gap takes, in 65,536ths."""
@@ -34,66 +45,102 @@ class _CautiousGrower(Grower):
         if not below or not above or table.lows[column] is None:
             return 1 << 16  # nothing lies between two categories
         extent = table.columns[column]
-        keys, _ = integers(table.highs[column][below - 1], table.lows[column][above - 1], extent.low, extent.high)
+        keys, _ = integers(
+            table.highs[column][below - 1], table.lows[column][above - 1], extent.low, extent.high
+        )
         return ((keys[1] - keys[0]) << 16) // (keys[3] - keys[2])
 
     def accept(self, node: int) -> bool:
-        search = self.search
-        if self.gini or search.state[KIND] != THRESHOLD:
+        state = self.search.state
+        if self.gini or not (state[KIND] == THRESHOLD or self.surpluses):
             return True
-        return search.surplus() >= 0
+        surplus, doubts = self.search.surplus(), self.doubts.pop(node, 0)
+        if surplus < 0 and state[KIND] == THRESHOLD:
+            if doubts == _MOST_DOUBTS or state[ROWS] < _ROWS_TO_DOUBT:
+                return False
+            self.doubts[self.node_count] = self.doubts[self.node_count + 1] = doubts + 1
+        elif not self.surpluses:
+            return True
+        elif surplus < 0:
+            surplus = 0
+        self.surpluses.append(node)
+        self.surpluses.append(surplus)
+        return True
+
+    def cut_unproven(self, trimmer: Trimmer) -> None:
+        nodes, branches, surpluses = trimmer.tree.nodes, trimmer.branches, self.surpluses
+        saved = words(len(branches) if surpluses else 0)
+        for at in range(len(surpluses) - 2, -1, -2):
+            node, total = surpluses[at], surpluses[at + 1]
+            for branch in range(branches[node]):
+                total += saved[nodes[4 * node + 1] + branch]
+            if surpluses[at + 1] < 0 and total < _PROOF:
+                branches[node] = 0
+            else:
+                saved[node] = total
 
 
 def auto_steps(
-    status: "Status", table: "Table", gini: bool, split: "str | None", max_depth: "int | None", max_nodes: "int | None"
+    status: "Status",
+    table: "Table",
+    gini: bool,
+    split: "str | None",
+    max_depth: "int | None",
+    max_nodes: "int | None",
 ) -> "Steps":
+    """Grow and prune a yes/no tree and, if it could differ, a multiway one; return the more promising."""
     columns, notes = usable(table)
-    splits = [split or KNOBS["split"]]
-    if not split and KNOBS["multi"] and any([table.lows[index] is None and table.sizes[index] > 3 for index in columns]):
+    splits = [split or "subset"]
+    if not split and any([table.lows[index] is None and table.sizes[index] > 3 for index in columns]):
         splits.append("multiway")
     status.begin("training", table.row_count * len(splits))
-    best = None
+    best: Any = None
     for split in splits:
         grower = _CautiousGrower(table, columns, gini, split, max_depth)
         yield from grower.grow(status)
-        tree, estimate = _pruned(grower.tree("auto"))
+        trimmer = Trimmer(grower.tree("auto"))
+        grower.cut_unproven(trimmer)
         yield
+        tree, estimate = _prune(trimmer)
         if max_nodes and tree.node_count > max_nodes:
             from ._cap import cap
 
-            tree, estimate = _pruned((yield from cap(tree, max_nodes)))
+            tree, estimate = _prune(Trimmer((yield from cap(tree, max_nodes))))
         if not best or estimate < best[0]:
             best = estimate, tree
+        yield
     best[1].notes = notes
     return best[1]
 
 
-def _pruned(tree: "Any") -> "Any":
-    trimmer = Trimmer(tree)
-    _expect_errors(trimmer.errors, trimmer.rows, len(trimmer.rows), KNOBS["z"], KNOBS["L"])
-    estimate = trimmer.settle(trimmer.errors, words(tree.node_count), KNOBS["price"])[0]
-    return trimmer.rebuild(), estimate
+def _prune(trimmer: Trimmer) -> "tuple[Tree, int]":
+    """Return the tree that pessimistic pruning leaves, and the errors to expect of it."""
+    _expect_errors(trimmer.errors, trimmer.rows, len(trimmer.rows))
+    cost = trimmer.settle(trimmer.errors, words(len(trimmer.rows)), _BRANCH_PRICE)[0]
+    tree = trimmer.rebuild()
+    return tree, cost - _BRANCH_PRICE * (tree.node_count - 1)
 
 
 @micropython.viper
-def _expect_errors(errors: ptr32, rows: ptr32, count: int, z: int, L: int):
-    """Replace each node's training errors by the upper confidence limit on them, in 256ths."""
-    zz = z * z >> 8
+def _expect_errors(errors: ptr32, rows: ptr32, count: int):
+    """Replace each node's training errors by their upper confidence limit, in 256ths."""
     for node in range(count):
         size = rows[node]
-        wrong = errors[node]
-        if not size:
-            continue
-        if not wrong:
-            errors[node] = L if size > 4096 else (L * size << 8) // ((size << 8) + (L >> 1) + (L * L >> 8) // (12 * size))
-            continue
-        halves = 2 * wrong + 1
-        variance = ((halves * (1024 - (halves << 9) // size) >> 3) + (zz >> 2)) << 4
-        root = 0
-        bit = 1 << 15
-        while bit:
-            if (root + bit) * (root + bit) <= variance:
-                root += bit
-            bit >>= 1
-        upper = (halves << 7) + (zz >> 1) + (z * root >> 6)
-        errors[node] = upper - (upper // size if size > 4096 else upper * zz // ((size << 8) + zz))
+        if errors[node]:  # Wilson's limit, with half an error added for continuity
+            halves = 2 * errors[node] + 1
+            variance = ((halves * (1024 - (halves << 9) // size) >> 3) + (_Z_SQUARED >> 2)) << 4
+            root = 0
+            bit = 1 << 14
+            while bit:
+                if (root + bit) * (root + bit) <= variance:
+                    root += bit
+                bit >>= 1
+            upper = (halves << 7) + (_Z_SQUARED >> 1) + (_Z * root >> 6)
+            excess = upper // size if size > 4096 else upper * _Z_SQUARED // ((size << 8) + _Z_SQUARED)
+            errors[node] = upper - excess
+        elif size > 4096:
+            errors[node] = _LOG
+        elif size:  # size * (1 - 0.15 ** (1 / size)), by a Pade approximant
+            errors[node] = (_LOG * size << 8) // (
+                (size << 8) + (_LOG >> 1) + (_LOG * _LOG >> 8) // (12 * size)
+            )

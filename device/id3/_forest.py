@@ -35,7 +35,14 @@ class _RandomGrower(Grower):
 
 
 def forest_steps(
-    status: "Status", table: "Table", gini: bool, split: "str | None", max_depth: "int | None", max_nodes: "int | None", trees: int, seed: int
+    status: "Status",
+    table: "Table",
+    gini: bool,
+    split: "str | None",
+    max_depth: "int | None",
+    max_nodes: "int | None",
+    trees: int,
+    seed: int,
 ) -> "Steps":
     if trees > _MOST_TREES:
         raise ValueError("trees must be at most %d" % _MOST_TREES)

@@ -22,7 +22,9 @@ class Gains(list):
 
     def __str__(self) -> str:
         width = max([len(name) for name, _ in self])
-        return "\n".join([self.heading] + ["%s%s  %.4f" % (name, " " * (width - len(name)), gain) for name, gain in self])
+        return "\n".join(
+            [self.heading] + ["%s%s  %.4f" % (name, " " * (width - len(name)), gain) for name, gain in self]
+        )
 
 
 def measure(
@@ -58,8 +60,12 @@ def measure(
             search.harvest()
             gain, classes = 0.0, len(root.counts)
             if search.state[KIND]:
-                children = [search.tally[at * classes : (at + 1) * classes] for at in range(search.state[BRANCHES])]
-                gain = impurity(totals) - sum([sum(child) * impurity(child) for child in children]) / (end - start)
+                children = [
+                    search.tally[at * classes : (at + 1) * classes] for at in range(search.state[BRANCHES])
+                ]
+                gain = impurity(totals) - sum([sum(child) * impurity(child) for child in children]) / (
+                    end - start
+                )
             ranked.append((-max(gain, 0.0), index, column.name))
     finally:
         table.store.end()

@@ -47,7 +47,9 @@ def _counts_rows(table: "Table", index: int, known: int) -> bool:
         return True
     if not in_order or column.levels < _ENOUGH_ROWS:
         return False
-    if words[0] in _TIMING.split() or words[-1] in _TIMING.split()[1:] or float_of(column.low) > 9e8:  # Unix time
+    if (
+        words[0] in _TIMING.split() or words[-1] in _TIMING.split()[1:] or float_of(column.low) > 9e8
+    ):  # Unix time
         return True
     # A measurement repeats or has a fraction sooner or later; a counter does not.
     return not trends & HELD and all([float_of(key) % 1 == 0 for key in table.highs[index] if key])

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 
 def prune(
-    tree: "Tree", count: "int | None" = None, validation: "Any" = None, tries: int = 1, seed: int = 0, nodes: "Any" = None
+    tree: "Tree",
+    count: "int | None" = None,
+    validation: "Any" = None,
+    tries: int = 1,
+    seed: int = 0,
+    nodes: "Any" = None,
 ) -> "Tree":
     """Return a copy in which some inner nodes are leaves; its `pruned` lists their numbers in `tree`.
 
@@ -38,7 +43,9 @@ def prune(
                 raise ValueError("node %d is not an inner node of this tree" % node)
     elif count is None:
         trimmer.settle(*_validation_errors(trimmer, validation))
-        chosen = [node for node in _reachable(trimmer) if tree.nodes[4 * node] & 7 and not trimmer.branches[node]]
+        chosen = [
+            node for node in _reachable(trimmer) if tree.nodes[4 * node] & 7 and not trimmer.branches[node]
+        ]
     elif count >= len(inner):
         chosen = inner
         if count > len(inner):
@@ -53,7 +60,9 @@ def prune(
     return result
 
 
-def _best_draw(trimmer: Trimmer, inner: "list[int]", count: int, validation: "Any", tries: int, random: Random) -> "list[int]":
+def _best_draw(
+    trimmer: Trimmer, inner: "list[int]", count: int, validation: "Any", tries: int, random: Random
+) -> "list[int]":
     """`inner` leaves out the root: pruning it would undo every other choice."""
     if tries > 1:
         as_leaf, stopped = _validation_errors(trimmer, validation)

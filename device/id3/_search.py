@@ -22,7 +22,7 @@ _GINI = const(0)
 _LEAST = const(1)  # rows in a leaf
 _CAUTIOUS = const(2)
 _CAPACITY = const(3)
-_ROWS = const(4)
+ROWS = const(4)
 _CLASSES = const(5)
 _MAJORITY = const(6)  # as an index into the classes present
 _STRIDE = const(7)
@@ -102,7 +102,7 @@ class Search:
         shift = 0
         while rows >> shift >= _TABLE_SIZE:
             shift += 1
-        state[_ROWS] = rows
+        state[ROWS] = rows
         state[_CLASSES] = classes
         state[_STRIDE] = stride
         state[_SHIFT] = shift
@@ -165,7 +165,7 @@ class Search:
         side = ptr32(self.side)
         visit = ptr8(self.visit)
         terms = ptr32(self.terms)
-        rows = state[_ROWS]
+        rows = state[ROWS]
         classes = state[_CLASSES]
         stride = state[_STRIDE]
         shift = state[_SHIFT]
@@ -329,7 +329,7 @@ class Search:
         state = ptr32(self.state)
         totals = ptr32(self.totals)
         shift = state[_SHIFT]
-        saved = int(term(state[_ROWS], shift, 0)) - state[COST]
+        saved = int(term(state[ROWS], shift, 0)) - state[COST]
         for slot in range(state[_CLASSES]):
             saved -= int(term(totals[slot], shift, 0))
         return (saved + (1 << (11 - shift))) >> (12 - shift)

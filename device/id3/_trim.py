@@ -48,7 +48,15 @@ class Trimmer:
             used = self._copy(new, sources, stack, nodes, extras, used)
         _copy_counts(tree.nodes, tree.counts, sources, total, nodes, counts)
         return Tree(
-            tree.columns, tree.label_name, tree.labels, tree.algorithm, nodes, counts[: nodes[-1]], extras[:used], roots, tree.soft
+            tree.columns,
+            tree.label_name,
+            tree.labels,
+            tree.algorithm,
+            nodes,
+            counts[: nodes[-1]],
+            extras[:used],
+            roots,
+            tree.soft,
         )
 
     @micropython.viper
@@ -126,7 +134,9 @@ class Trimmer:
 
 
 @micropython.viper
-def _copy_counts(old_nodes: ptr32, old_counts: ptr32, sources: ptr32, total: int, nodes: ptr32, counts: ptr32):
+def _copy_counts(
+    old_nodes: ptr32, old_counts: ptr32, sources: ptr32, total: int, nodes: ptr32, counts: ptr32
+):
     used = 0
     for node in range(total):
         old = sources[node]
