@@ -1,0 +1,93 @@
+"""What a picture says of each node, whatever its format."""
+
+import heapq
+from dataclasses import dataclass, field
+
+from id3.conditions import Condition
+from id3.nodes import Node, walk
+from id3.tree import Tree
+from id3host.pictures.lettering import drawable
+
+_FEWEST_NODES_A_TREE = 15  # a folded forest shows fewer trees rather than stumps
+
+
+@dataclass(eq=False)
+class Card:
+    """A node as it is drawn."""
+
+    index: int
+    title: str
+    """The column tested, or a leaf's label."""
+    detail: str
+    number: str
+    label_index: int | None
+    """None unless this is a leaf."""
+    counts: list[tuple[int, str, float]]
+    """For each class present: its index, its count as text, and its share."""
+    folded: bool = False
+    branch: str = ""
+    """What takes a row here from the parent."""
+    children: list["Card"] = field(default_factory=list)
+
+
+class Drawing:
+    """The cards of each tree, a parent before its children."""
+
+    def __init__(self, tree: Tree, numbered: bool = False, most_nodes: int | None = None) -> None:
+        self.label_name = drawable(tree.label_name)
+        self.labels = [drawable(label) for label in tree.labels]
+        self.tree_count = len(tree.roots)
+        self._numbered = numbered
+        roots, room = tree.roots, tree.node_count
+        if most_nodes and most_nodes < room:
+            roots, room = roots[: max(1, most_nodes // _FEWEST_NODES_A_TREE)], most_nodes
+        self.trees = [[self._card(Node(tree, root))] for root in roots]
+        self._open_largest_first(tree, room - len(roots))
+        self.node_count = sum(map(len, self.trees))
+        self.note = ""
+        if self.node_count < tree.node_count:
+            self.note = f"{self.node_count:,} of {tree.node_count:,} nodes are shown"
+
+    def heading(self, position: int) -> str:
+        return f"Tree {position + 1} of {self.tree_count}" if self.tree_count > 1 else ""
+
+    def _open_largest_first(self, tree: Tree, room: int) -> None:
+        waiting = [(0, 0, cards[0].index, cards[0], cards) for cards in self.trees]
+        while waiting:
+            _, depth, index, card, cards = heapq.heappop(waiting)
+            node = Node(tree, index)
+            if len(node.children) > room:
+                card.folded = True
+                card.detail = f"{sum(1 for _ in walk(tree, index)) - 1:,} more nodes"
+                continue
+            room -= len(node.children)
+            for branch, child_index in enumerate(node.children):
+                child = Node(tree, child_index)
+                drawn = self._card(child)
+                drawn.branch = drawable(Condition(node, branch).values())
+                card.children.append(drawn)
+                cards.append(drawn)
+                if child.kind:
+                    rows = 0 if tree.soft else child.rows  # shares say nothing of size
+                    heapq.heappush(waiting, (-rows, depth + 1, child_index, drawn, cards))
+
+    def _card(self, node: Node) -> Card:
+        rows, soft = node.rows, node.tree.soft
+        counts = [
+            (label, f"{count / rows:.0%}" if soft else f"{count:,}", count / rows)
+            for label, count in node.counts
+        ]
+        detail = "" if soft else f"{rows:,} row{'s' * (rows != 1)}"
+        number = f"[{node.index}] " if self._numbered else ""
+        if node.kind:
+            return Card(node.index, drawable(node.column.name), detail, number, None, counts)
+        if not rows:
+            detail = "no rows"
+        elif soft:
+            detail = f"{1 - node.errors / rows:.0%}"
+        elif node.errors:
+            detail = f"{rows - node.errors:,} of {detail}"
+        return Card(node.index, self.labels[node.label_index], detail, number, node.label_index, counts)
+
+    def class_counts(self, card: Card) -> str:
+        return ", ".join(f"{self.labels[label]}: {count}" for label, count, _ in card.counts)
