@@ -7,8 +7,7 @@ __version__ = "0.1.0"
 
 # One string a module: a dict of names would cost a board 600 bytes more.
 _EXPORTS = """
-_load load from_bytes
-tree Tree
+tree Tree load from_bytes
 table Table read_csv
 column_files read_columns
 training train

@@ -1,6 +1,7 @@
 """A trained model and the walk that answers a row. docs/format.md describes the arrays."""
 
 import struct
+import sys
 from array import array
 
 from ._viper import const, micropython, ptr32, uint
@@ -30,6 +31,28 @@ _NOT_A_FLOAT32 = (TypeError, OverflowError, getattr(struct, "error", TypeError))
 
 def _part(module: str) -> "Any":
     return __import__("id3." + module, None, None, ("",))
+
+
+def load(path: "Any") -> "Tree":
+    """Return the model saved at `path`."""
+    return _with_loader("load", path)
+
+
+def from_bytes(data: bytes) -> "Tree":
+    """Return the model that `Tree.to_bytes` gave."""
+    return _with_loader("from_bytes", data)
+
+
+def _with_loader(function: str, source: "Any") -> "Tree":
+    """Call into `_load`, which a board then forgets: it would add a third to the heap that is kept."""
+    forget = sys.implementation.name == "micropython" and "id3._load" not in sys.modules
+    loader = _part("_load")
+    if forget:
+        del sys.modules["id3._load"], sys.modules["id3"]._load
+    tree = getattr(loader, function)(source)
+    if forget:
+        loader.__dict__.clear()  # or one stale word on the C stack would keep all of it
+    return tree
 
 
 def fold(text: str) -> str:
