@@ -1,10 +1,10 @@
 """Writes a model. See docs/format.md."""
 
-import os
 import struct
 from array import array
 from binascii import crc32
 
+from . import _files
 from ._load import HEADER, MAGIC, PENDING, VERSION, load
 from ._viper import const
 
@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .tree import Tree
-
-# On Windows, CPython's rename refuses to replace a file.
-replace = getattr(os, "replace", os.rename)
 
 
 def to_bytes(tree: "Tree") -> bytes:
@@ -27,35 +24,21 @@ def save(tree: "Tree", path: "Any") -> None:
     """Write the model to `path`. A power cut at any moment leaves the old model or the new one."""
     path = str(path)
     parts = _parts(tree)
-    _finish_last_save(path)
     try:
-        with open(path + PENDING, "wb") as file:
-            for part in parts:
-                file.write(part)
-            file.flush()
-            if hasattr(os, "fsync"):  # MicroPython's flush has already synced
-                os.fsync(file.fileno())
-        replace(path + PENDING, path)
+        _finish_last_save(path)
+        _files.replace(path, parts)
     except OSError as error:
-        try:
-            os.stat(path)  # without it, the pending file may be the only copy
-            os.remove(path + PENDING)
-        except OSError:
-            pass
-        cause = ": the disk is full" if error.args[0] == 28 else ""  # ENOSPC
-        raise OSError(error.args[0], "cannot save the model " + path + cause)
+        raise _files.explained(error, "save the model " + path)
 
 
 def _finish_last_save(path: str) -> None:
     """After a power cut on FAT, the pending file may be the only copy: do not write over it."""
-    try:
-        os.stat(path)
-    except OSError:
+    if _files.size_of(path) < 0 < _files.size_of(path + PENDING):
         try:
-            load(path)
-        except OSError:
+            load(path + PENDING)
+        except ValueError:  # a first save that was cut short
             return
-        replace(path + PENDING, path)
+        _files.rename(path + PENDING, path)
 
 
 def _parts(tree: "Tree") -> "list[Any]":
