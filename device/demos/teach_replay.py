@@ -48,7 +48,10 @@ def main() -> None:
         answers.setdefault(label, []).append(learner.predict(values))
     for label, given in sorted(answers.items()):
         right, unknown = given.count(label), given.count(None)
-        print("%-8s %2d right, %2d wrong, %2d I don't know" % (label, right, len(given) - right - unknown, unknown))
+        print(
+            "%-8s %2d right, %2d wrong, %2d I don't know"
+            % (label, right, len(given) - right - unknown, unknown)
+        )
 
 
 main()

@@ -98,13 +98,16 @@ class Learner:
         with Table(names, rows, progress, numeric=numeric, categorical=words) as table:
             model = train(table, progress=progress, **options)
         if table.row_count < taught:
-            model.notes = list(model.notes) + ["%d damaged samples are left out" % (taught - table.row_count)]
+            model.notes = list(model.notes) + ["damaged samples left out: %d" % (taught - table.row_count)]
         model.save(self.model_path)
         self._adopt(model)
         return model
 
     def predict(
-        self, row: "Any", reject_unfamiliar: "bool | float | None" = None, min_confidence: "float | None" = None
+        self,
+        row: "Any",
+        reject_unfamiliar: "bool | float | None" = None,
+        min_confidence: "float | None" = None,
     ) -> "Any":
         """Return a label, or None before any training.
 

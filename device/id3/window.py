@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 MEASURES = ("mean", "spread", "min", "max", "crossings", "change", "trend")
 
 _MEASURE_COUNT = const(7)
+_INT = int  # in viper, `int` is a cast
 _LARGEST_SIZE = const(4096)
 _LARGEST_SUM = const(1 << 29)  # samples are stored with `limit` added, so their sum stays below twice this
 
@@ -37,35 +38,52 @@ class Window:
 
     def add(self, sample: "Any") -> bool:
         """Add a list, tuple or array with a value for each axis, and return `full`. Allocates nothing."""
-        ring, size, limit, at = self._ring, self.size, self.limit, self._next
-        width = len(self.axes)
-        # All are checked before any is stored, so a refused sample leaves the window as it was.
         try:
-            fits = len(sample) == width
+            stored = self._store(sample)
         except TypeError:
-            fits = False
-        for axis in range(width):
-            fits = fits and isinstance(sample[axis], int) and -limit < sample[axis] < limit
-        if not fits:
+            stored = False
+        if not stored:
             raise ValueError(
                 "a sample is a list of %d whole numbers between -%d and %d, not %r"
-                % (width, limit, limit, sample)
+                % (len(self.axes), self.limit, self.limit, sample)
             )
-        for axis in range(width):
-            ring[axis * size + at] = sample[axis] + limit
-        self._next = (at + 1) % size
-        if not self._next:
-            self.full = True
         return self.full
 
     def features(self) -> "list[int]":
         """Return the row that `names` describes."""
         if not self.full:
-            raise ValueError("the window has %d of its %d samples; wait until it is full" % (self._next, self.size))
+            raise ValueError(
+                "the window has %d of its %d samples; wait until it is full" % (self._next, self.size)
+            )
         row = [0] * len(self.names)
         for axis in range(len(self.axes)):
-            _measure(self._ring, axis * self.size, self.size, self._next, self.limit, row, axis * _MEASURE_COUNT)
+            _measure(
+                self._ring, axis * self.size, self.size, self._next, self.limit, row, axis * _MEASURE_COUNT
+            )
         return row
+
+    @micropython.viper
+    def _store(self, sample: object) -> bool:
+        width = int(len(self.axes))
+        if int(len(sample)) != width:  # type: ignore[arg-type]
+            return False
+        # All are checked before any is stored, and as objects, since a cast would wrap a huge one.
+        limit = self.limit
+        for axis in range(width):
+            value = sample[axis]  # type: ignore[index]
+            if not isinstance(value, _INT) or abs(value) >= limit:
+                return False
+        ring = ptr32(self._ring)
+        size = int(self.size)
+        at = int(self._next)
+        for axis in range(width):
+            ring[axis * size + at] = int(sample[axis]) + int(limit)  # type: ignore[index]
+        at += 1
+        if at == size:
+            at = 0
+            self.full = True
+        self._next = at
+        return True
 
 
 @micropython.viper

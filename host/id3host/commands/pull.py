@@ -132,7 +132,9 @@ def _cell(value: str | float | None) -> str:
 def _write(files: dict[Path, bytes], force: bool) -> None:
     for path, data in files.items():
         if not force and path.exists() and path.read_bytes() != data:
-            raise Failure(f"{path} differs from the board's; give --force to replace it, or -o another folder")
+            raise Failure(
+                f"{path} differs from the board's; give --force to replace it, or -o another folder"
+            )
     for path, data in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         _files.replace(str(path), [data])
