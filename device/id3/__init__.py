@@ -14,6 +14,9 @@ training train
 evaluation evaluate predictions
 validation cross_validate hold_out learning_curve
 measures entropy gini gains
+learner Learner
+window Window
+panel Panel
 errors DataError
 asynchronous read_csv_async train_async
 """

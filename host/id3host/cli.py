@@ -17,6 +17,8 @@ COMMANDS = (
     "show",
     "prune",
     "gains",
+    "pull",
+    "teach",
 )
 
 INTERRUPTED = 130  # what a shell reports for a program that Ctrl-C ended
