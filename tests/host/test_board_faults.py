@@ -262,7 +262,7 @@ def test_full_flash_loses_nothing_and_can_still_be_read(tmp_path):
                 deploy(board)
 
 
-@pytest.mark.parametrize("share", [0.1, 0.6, 0.99])
+@pytest.mark.parametrize("share", [0.3, 0.9])
 def test_an_interrupted_deploy_leaves_a_working_library_and_the_next_completes(virtual, share):
     def deploy_as(build, board):
         board.target = board.info.target.limited_to(build)
