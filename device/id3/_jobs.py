@@ -81,7 +81,7 @@ def train(
     path: str, model: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", progress: "Any"
 ) -> "dict[str, Any]":
     job = _Job(emit, progress)
-    with id3.read_csv(path, job.untimed, **reading) as table:
+    with id3.read_csv(path, job.untimed, **_typed(reading)) as table:
         read_us = job.watch.lap()
         for column in table.columns if coded else ():
             column.kind = id3.tree.CODED
@@ -117,7 +117,9 @@ def validate(
         models.update(tree.to_bytes())
         emit(("trial", tuple(trial), tree.algorithm, list(tree.notes)))
 
-    options.update(progress=job.step, on_table=job.table, on_trial=on_trial, on_row=with_rows and job.row)
+    _typed(options).update(
+        progress=job.step, on_table=job.table, on_trial=on_trial, on_row=with_rows and job.row
+    )
     if sizes:
         found = id3.learning_curve(path, sizes, **options)
     else:
@@ -150,3 +152,8 @@ def answer(model: str, emit: "Any", progress: "Any") -> "dict[str, Any]":
         predictions = [tree.predict(row) for row in rows]
         test_us += job.watch.lap()
     return job.result(test_us=test_us)
+
+
+def _typed(options: "dict[str, Any]") -> "dict[str, Any]":
+    options["label_type"] = int if options.get("label_type") == "int" else None
+    return options

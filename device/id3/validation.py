@@ -6,13 +6,13 @@ Each tree is trained on a new reading of its own rows, so not even a bin's edge 
 from collections import namedtuple
 
 from . import _splits
+from ._numbers import key_of_text
 from ._steps import Status
 from ._stopwatch import Stopwatch
 from ._viper import const
 from .evaluation import Score, evaluate
 from .table import read_csv
 from .training import steps
-from .tree import CATEGORY
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ._steps import Progress
     from .table import Table
 
+_ENOUGH_ROWS = const(8)
 _READING = ("label", "categorical", "numeric", "ignore", "bins", "memory", "label_type")
 
 Trial = namedtuple("Trial", ("train_rows", "correct", "wrong", "nodes", "read_us", "train_us", "test_us"))
@@ -146,9 +147,10 @@ def _fixed_categorical(table: "Table") -> "list[str]":
     """Return the columns of words that were declared, or that some of the rows could pass off as numbers."""
     names = []
     for index, column in enumerate(table.columns):
-        doubtful = table.missing[index] or any(
-            [word[0] in "0123456789+-." or word.upper() in ("NA", "NAN") for word in column.categories]
-        )
-        if (column.kind and index in table.as_given) or (column.kind == CATEGORY and doubtful):
+        words, known = column.categories, table.row_count - table.missing[index]
+        doubtful = known < table.row_count or any([key_of_text(word.encode()) is not None for word in words])
+        # Declaring a column of names would make the learner trust it.
+        names_rows = known >= _ENOUGH_ROWS and 10 * len(words) > 9 * known
+        if column.kind and (index in table.as_given or (words and doubtful and not names_rows)):
             names.append(column.name)
     return names

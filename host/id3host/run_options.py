@@ -83,6 +83,7 @@ learning_options = _group(
     _BINS,
     _option("--undecided", type=click.Choice(("majority", "random")), help="The answer where no row came."),
     _option("--memory", type=Size(), help="The RAM for the table, such as 32k; the rest goes to flash."),
+    _option("--label-type", type=click.Choice(("text", "int")), help="What the model's labels are."),
     _option("--generations", type=click.IntRange(1), metavar="N", help="evolve: the most generations."),
     _option("--seconds", type=click.IntRange(1), metavar="N", help="evolve: the most seconds."),
     _option("--population", type=click.IntRange(2), metavar="N", help="evolve: trees in a generation."),

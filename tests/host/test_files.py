@@ -163,7 +163,7 @@ def test_accents_and_their_case_do_not_split_a_category(save):
     ],
 )
 def test_numbers_come_out_plain(save, cells, numbers):
-    text = "size;kind\n" + "".join(f"{cell};a\n" for cell in cells)
+    text = "size;kind\n" + "".join(f"{cell};k{number}\n" for number, cell in enumerate(cells))
     assert [row[0] for row in rows_of(cleaned(save(text)))[1:]] == numbers
 
 
@@ -252,6 +252,7 @@ def test_faults_are_located_in_the_users_own_file(save):
     [
         ("", "t.csv", "the file is empty"),
         ("a,b\n", "t.csv", "a header but no rows"),
+        ("a,b,note\n1,x,ok\n2,y,ok\n", "t.csv", "the last column, note, has only one value"),
         ("a\n1\n2\n", "t.csv", "only one column"),
         ("a,b,a\n1,2,3\n", "t.csv", "columns 1 and 3 are both named a"),
         (TENNIS + "Rain,Hot\n", "t.csv", "line 16: the row has 2 cells, but the table has 5 columns"),

@@ -37,7 +37,7 @@ class Share(click.ParamType):
 def _counts(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int] | None:
     if value is None:
         return None
-    return [click.IntRange(1).convert(part, param, ctx) for part in value.split(",")]
+    return [click.INT.convert(part, param, ctx) for part in value.split(",")]
 
 
 @click.command("eval")

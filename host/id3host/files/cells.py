@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 MISSING = "?"
 
 _REMEMBERED = 2000
 _ASCII_FORMS = {0x2212: "-"} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+_FORMULA_GUARD = re.compile(r"^'(?='*[=+@-])")  # how spreadsheets and `id3 pull` keep such text from running
 _PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _MEASURE = re.compile(
     r"(?P<sign>[-+]?)(?P<currency>[$€£¥]?) ?(?P<digits>[.,]?[0-9][0-9.,' ]*?)(?P<exponent>([eE][-+]?[0-9]+)?)"
@@ -32,7 +33,8 @@ def tidy(cell: str) -> str:
     if not (cell.isascii() and cell.isprintable()):
         cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
         cell = re.sub(r"\s*[^\S ]\s*", " ", cell)
-    return cell.strip()
+    cell = cell.strip()
+    return _FORMULA_GUARD.sub("", cell) if cell.startswith("'") else cell
 
 
 def is_missing(cell: str) -> bool:
@@ -95,9 +97,10 @@ class Cleaner(dict[str, str]):
         self.merged: dict[str, str] = {}
         self._spellings: dict[str, str] | None = None
 
-    def merge_spellings(self, preferred: Iterable[str]) -> None:
+    def merge_spellings(self, preferred: Sequence[str]) -> None:
         """Give each category one spelling: a preferred one, or else its most frequent."""
         self._spellings = {}
+        self._preferred = set(map(_spelling_key, preferred))
         for word in (*preferred, *self._sample):
             self._spellings.setdefault(_spelling_key(word), word)
 
@@ -127,6 +130,9 @@ class Cleaner(dict[str, str]):
 
     def _usual_spelling(self, cell: str, spellings: dict[str, str]) -> str:
         key = _spelling_key(cell)
+        if key not in spellings:  # training may have made a plain number of it
+            known = self._preferred.intersection(map(_spelling_key, _readings(cell)[0].values()))
+            key = known.pop() if len(known) == 1 else key
         usual = spellings.setdefault(key, cell) if len(spellings) < _REMEMBERED else spellings.get(key, cell)
         if usual.encode().lower() == cell.encode().lower():
             return cell  # the library folds ASCII case itself, and says so

@@ -59,6 +59,11 @@ def open_training(
         if source.levels:
             columns = [replace(each, categories=source.levels[each.name], coded=True) for each in columns]
         with clean_form(layout, columns, label, form) as data:
+            if data.one_class and data.row_count > 1 and not roles.label:
+                cause = (
+                    f"the last column, {label}, has only one value; name the column to predict with --label"
+                )
+                raise FileError(source.path, cause)
             yield data
 
 

@@ -16,7 +16,7 @@ from typing import Any
 from id3.errors import DataError
 from id3host.files.cells import MISSING, AmbiguousNumber, Cleaner
 from id3host.files.layout import Layout
-from id3host.files.source import MAX_ROWS, FileError, Format
+from id3host.files.source import MAX_ROWS, FileError, Format, with_flags
 from id3host.progress import progress_bar
 
 _SAMPLE_CELLS = 200_000
@@ -49,6 +49,7 @@ class Data:
     notes: list[str]
     lines: "array[int]" = field(default_factory=lambda: array("I"))
     """For each row, its line in the user's file."""
+    one_class: bool = False
 
     @property
     def row_count(self) -> int:
@@ -78,7 +79,7 @@ class Data:
 
     def fault(self, cause: str, line: int | None, column: str | None) -> FileError:
         """Restate what the library says of the clean form in terms of the user's own file."""
-        cause = cause.replace("name the column in categorical=", "use --missing or --categorical")
+        cause = with_flags(cause).replace("write ? for missing", "declare it --missing")
         return FileError(self.origin, cause, self.lines[line - 2] if line and line > 1 else None, column)
 
     @contextmanager
@@ -105,6 +106,7 @@ def clean_form(layout: Layout, columns: list[Column], label: str | None, form: F
             data.notes.append(
                 f"rows without a label are skipped: {len(unlabelled)}, from line {unlabelled[0]}"
             )
+        data.one_class = len(set(cleaners[-1].values()) - {MISSING}) == 1
         for column, cleaner in zip(columns, cleaners, strict=True):
             if cleaner.unit:
                 data.notes.append(f"column {column.name} is read as numbers in {cleaner.unit}")
@@ -145,7 +147,10 @@ def _write(layout: Layout, data: Data, cleaners: list[Cleaner]) -> Sequence[int]
         progress_bar(f"Reading {data.origin.name}", unit="row") as show,
     ):
         writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(column.name for column in data.columns)
+        names = [column.name for column in data.columns]
+        # The library finds the separator in the header, so a semicolon in a name must not look like one.
+        quoting = csv.QUOTE_ALL if ";" in "".join(names) else csv.QUOTE_MINIMAL
+        csv.writer(stream, lineterminator="\n", quoting=quoting).writerow(names)
         for line, cells in layout.rows_before_total():
             cells.append(MISSING)  # for the columns that have no place
             try:

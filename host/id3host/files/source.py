@@ -1,5 +1,6 @@
 """What every file format is read into: rows of text that know their line."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,11 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1024
 
 Record = tuple[int, list[str]]
+
+
+def with_flags(message: str) -> str:
+    """Restate the library's advice for the command: `categorical=` becomes `--categorical`."""
+    return re.sub(r"(?<= )(categorical|numeric|ignore|memory)=(?!\w)", r"--\1", message)
 
 
 class FileError(Failure):

@@ -14,11 +14,12 @@ from id3 import nodes
 from id3.tree import CODED, NUMBER
 from id3host.errors import Failure
 from id3host.files import Column, Data, Format, open_matching
+from id3host.files.source import with_flags
 from id3host.progress import progress_bar
 from id3host.runs.runner import Runner
 
 ON_BOARD = ":"  # as in mpremote, `:name` is a file on the board
-_READING = ("bins", "memory")
+_READING = ("bins", "memory", "label_type")
 _BATCH_BYTES = 1500  # of text; parsed, it takes several times that of the board's heap
 
 
@@ -88,7 +89,7 @@ def open_for(
 
 
 def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
-    """`options` are those of `id3.train`, with `bins` and `memory`."""
+    """`options` are those of `id3.train`, with `bins`, `memory` and `label_type` ("text" or "int")."""
     path, target = runner.put_data(data), runner.place(".id3")
     reading = data.kinds | {name: options[name] for name in _READING if name in options}
     learning = {name: value for name, value in options.items() if name not in _READING}
@@ -157,7 +158,7 @@ def describe(runner: Runner, data: Data, summary: str) -> None:
 
 
 def say_notes(runner: Runner, notes: list[str], file: str | None = None) -> None:
-    for note in notes:
+    for note in map(with_flags, notes):
         runner.say(f"note: {file}: {note}" if file else f"note: {note}")
 
 

@@ -42,9 +42,8 @@ def text(accuracy: Accuracy, method: str, runner: Runner) -> str:
         lines.append("train rows  test rows  accuracy  spread   nodes")
         for each in accuracy.curve:
             train_rows, test_rows = _sides(each)
-            lines.append(
-                f"{train_rows:10}  {test_rows:9}  {each.accuracy:8.1%}  {100 * each.spread:6.1f}  {each.mean('nodes'):6.1f}"
-            )
+            figures = f"{each.accuracy:8.1%}  {100 * each.spread:6.1f}  {each.mean('nodes'):6.1f}"
+            lines.append(f"{train_rows:10}  {test_rows:9}  {figures}")
         lines += ["", f"With {_sides(result)[0]} training rows:"]
     several = len(result.trials) > 1
     spread = f"standard deviation of {len(result.trials)} trees" if several else "standard error"
@@ -53,6 +52,8 @@ def text(accuracy: Accuracy, method: str, runner: Runner) -> str:
         for step in ("read", "train", "test")
         if result.mean(f"{step}_us")
     ]
+    if len(times) == 1:
+        times.append(f"{result.mean('test_us') / result.total:.1f} us a row")
     lines += [
         f"accuracy  {result.accuracy:.1%} +/- {100 * result.spread:.1f} ({spread})",
         f"rows      {result.correct} correct, {result.wrong} wrong",

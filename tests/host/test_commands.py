@@ -1,0 +1,300 @@
+"""The commands as users type them, in CPython and on the virtual board."""
+
+import csv
+import hashlib
+import json
+import re
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import id3
+from id3host import runs, shipped
+from id3host.cli import main
+from id3host.files import open_training
+
+DATASETS = shipped.datasets()
+BOARD = ("--board", "virtual")
+GENERATED = ("generated_train", "generated_validation", "generated_test")
+TENNIS_TREE = """\
+Outlook = Sunny :
+| Humidity = High : No
+| Humidity = Normal : Yes
+Outlook = Overcast : Yes
+Outlook = Rain :
+| Wind = Weak : Yes
+| Wind = Strong : No
+"""
+everywhere = pytest.mark.parametrize("where", [(), BOARD], ids=["cpython", "board"])
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*arguments, exit_code=0, input=None):
+    result = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)
+    assert result.exit_code == exit_code, result.output
+    return result
+
+
+def facts(*arguments):
+    (line,) = run(*arguments, "--json").stdout.splitlines()
+    return json.loads(line)
+
+
+def failure(*arguments, exit_code=1):
+    result = run(*arguments, exit_code=exit_code)
+    assert result.stdout == ""
+    return result.stderr.splitlines()[-1]
+
+
+def rows_of(name):
+    return list(csv.reader(DATASETS[name].read_text().splitlines()))
+
+
+def save(name, rows):
+    Path(name).write_text("".join(";".join(row) + "\n" for row in rows), encoding="utf-8")
+    return name
+
+
+def test_train_prints_the_tree_and_says_what_it_understood():
+    result = run("train", "play_tennis")
+    assert result.stdout == TENNIS_TREE
+    assert "14 rows; label 'PlayTennis'" in result.stderr
+    assert "Wind: categories Weak, Strong" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("reading", "learning"),
+    [
+        ({}, {}),
+        ({"bins": 4}, {"algorithm": "id3", "undecided": "random", "seed": 3}),
+        ({"ignore": "island", "categorical": "year"}, {"algorithm": "cart", "max_depth": 3}),
+        ({"label": "island", "memory": 4096}, {"criterion": "gini", "split": "subset", "max_nodes": 7}),
+        ({}, {"algorithm": "forest", "trees": 3, "seed": 1}),
+    ],
+)
+def test_options_reach_the_library_on_both_runtimes(reading, learning):
+    expected = id3.train(id3.read_csv(DATASETS["penguins"], **reading), **learning).to_bytes()
+    flags = [
+        part
+        for name, value in (reading | learning).items()
+        for part in ("--" + name.replace("_", "-"), value)
+    ]
+    for where in ((), BOARD):
+        found = facts("train", "penguins", "-o", "model.id3", *flags, *where)
+        assert Path("model.id3").read_bytes() == expected
+        assert found["model_sha256"] == hashlib.sha256(expected).hexdigest()
+        assert bool(found["heap_bytes"]) == bool(where)
+
+
+def test_labels_can_be_integers():
+    run("train", "generated_train", "--label-type", "int", "-o", "model.id3")
+    assert sorted(id3.load("model.id3").labels) == [0, 1]
+    expected = id3.evaluate(id3.load("model.id3"), DATASETS["generated_test"]).accuracy
+    assert facts("eval", "generated_test", "--model", "model.id3", *BOARD)["accuracy"] == expected
+
+
+@pytest.mark.parametrize("method", [(), ("--train-size", "30,100", "--repeats", 2), ("--test", "penguins")])
+def test_a_board_scores_as_cpython_does(method):
+    here, there = (facts("eval", "penguins", "--show-rows", *method, *where) for where in ((), BOARD))
+    for key in (
+        "accuracy",
+        "scores",
+        "confusion",
+        "nodes",
+        "decisions",
+        "model_sha256",
+        "data_sha256",
+        "options",
+    ):
+        assert here[key] == there[key]
+    assert (here["runtime"][:7], there["runtime"][:11]) == ("CPython", "MicroPython")
+    assert there["train_ms"] > 0 and there["heap_bytes"] > 0 and there["board_id"] and there["firmware"]
+
+
+def test_the_json_line_adds_up():
+    found = facts("eval", "iris", "--folds", 5, "--seed", 4, "--show-rows")
+    answers = {line: row[-1] for line, row in enumerate(rows_of("iris"), 1) if line > 1}
+    assert {row["line"]: row["answer"] for row in found["decisions"]} == answers
+    assert found["correct"] == sum(row["prediction"] == row["answer"] for row in found["decisions"])
+    assert found["accuracy"] == pytest.approx(statistics.mean(found["scores"]))
+    assert found["spread"] == pytest.approx(statistics.stdev(found["scores"]))
+    assert found["data_sha256"] == hashlib.sha256(DATASETS["iris"].read_bytes()).hexdigest()
+    assert found["options"] == {"folds": 5, "seed": 4}
+
+
+def test_four_fifths_of_the_mushrooms_teach_the_rest():
+    text = run(
+        "eval", "mushroom", "--train-fraction", 0.8, "--repeats", 1, "--algorithm", "id3", *BOARD
+    ).stdout
+    assert "6499 training and 1625 test rows" in text
+    assert "1625 correct, 0 wrong" in text
+
+
+@everywhere
+def test_a_model_answers_rows_matched_by_name(where):
+    run("train", "penguins", "-o", "model.id3")
+    header, *rows = rows_of("penguins")
+    expected = [id3.load("model.id3").predict(row[:-1]) for row in rows]
+    mixed = save("mixed.csv", [[cell.replace(".", ",") for cell in row[::-1]] for row in (header, *rows)])
+    assert run("predict", "model.id3", mixed, *where).stdout.splitlines() == expected
+    found = facts("eval", mixed, "--model", "model.id3", *where)
+    assert found["correct"] == sum(label == row[-1] for label, row in zip(expected, rows, strict=True))
+
+
+def test_a_deployed_model_answers_rows_from_a_pipe():
+    run("train", "play_tennis", "-o", "tennis.id3")
+    run("deploy", "tennis.id3", *BOARD)
+    Path("tennis.id3").unlink()
+    days = "Sunny,Hot,High,Weak\nRain,Cool,?,Weak\n"
+    assert run("predict", ":tennis.id3", "-", *BOARD, input=days).stdout == "No\nYes\n"
+
+
+@everywhere
+def test_text_stays_text(where):
+    words = ["'); import os #", 'é"\\n', "=1+1", "a,b", "鲸", "{0}%s"]
+    rows = [["a;b", "it's"]] + [[word, word + "!"] for word in words]
+    with open("odd.csv", "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    run("train", "odd.csv", "--algorithm", "id3", "-o", "odd.id3", *where)
+    assert facts("predict", "odd.id3", "odd.csv", *where)["predictions"] == [word + "!" for word in words]
+
+
+@everywhere
+def test_a_stray_word_is_named_by_its_own_line(where):
+    rows = [["Irises"], [], *rows_of("iris")]
+    run("train", save("good.csv", rows), "-o", "model.id3")
+    rows[40][3] = "n/a"
+    bad = save("bad.csv", rows)
+    for command in (("eval", bad), ("predict", "model.id3", bad), ("eval", "iris", "--test", bad)):
+        message = failure(*command, *where)
+        assert re.match(r"id3: bad.csv, line 41\b.*petal_width.*'n/a'", message)
+    assert "1 missing" in run("train", bad, "--missing", "n/a").stderr
+
+
+def test_a_quantity_is_refused_as_a_label():
+    prices = save("prices.csv", [["size", "price"]] + [[str(n % 7), f"{n}.5"] for n in range(400)])
+    assert "column price: more than 255 classes" in failure("train", prices)
+
+
+def test_column_files_give_the_librarys_own_model():
+    Path("days").mkdir()
+    for name, codes in (("outlook", "2001122"), ("wind", "0010101"), ("outputs", "1001110")):
+        Path(f"days/{name}.txt").write_text("\n".join(codes))
+    levels = ("--levels", "outlook=sunny,overcast,rain", "--levels", "outputs=no,yes")
+    run("train", "days", *levels, "--algorithm", "id3", "-o", "days.id3")
+    table = id3.read_columns(
+        ["days/outlook.txt", "days/wind.txt"],
+        "days/outputs.txt",
+        levels=[["sunny", "overcast", "rain"], None],
+        labels=["no", "yes"],
+    )
+    assert Path("days.id3").read_bytes() == id3.train(table, algorithm="id3").to_bytes()
+    assert facts("eval", "days", "--model", "days.id3")["accuracy"] == 1
+    assert run("predict", "days.id3", "-", input="wind,outlook\n0,1\n0,sunny\n").stdout == "yes\nno\n"
+
+
+@everywhere
+def test_nightly_runs_have_exit_codes_of_their_own(where):
+    result = run("eval", "iris", "--folds", 2, "--min-accuracy", "100%", "--json", *where, exit_code=3)
+    assert json.loads(result.stdout)["accuracy"] < 1
+    run("eval", "iris", "--folds", 2, "--min-accuracy", 0.8)
+    slow = ("eval", "iris", "--train-size", 100, "--repeats", 10**6)
+    assert "had not finished after 1 s" in failure(*slow, "--timeout", 1, *where, exit_code=4)
+
+
+def test_no_deploy_leaves_an_empty_board_alone(monkeypatch):
+    monkeypatch.setenv("ID3_VIRTUAL_IMAGE", str(Path("empty.img").resolve()))
+    assert "run `id3 deploy` first" in failure("eval", "iris", "--no-deploy", *BOARD)
+    assert "Installed id3" in run("train", "iris", *BOARD).stderr
+    run("train", "iris", "--no-deploy", *BOARD)
+
+
+@pytest.mark.parametrize("style", ["text", "indented", "questions", "rules"])
+def test_show_prints_the_librarys_text(style):
+    run("train", "play_tennis", "-o", "model.id3")
+    expected = id3.load("model.id3").text(style, numbered=True)
+    assert run("show", "model.id3", "--format", style, "--numbered").stdout == expected + "\n"
+
+
+def test_gains_are_mitchells():
+    root = {"Outlook": 0.246, "Humidity": 0.151, "Wind": 0.048, "Temperature": 0.029}
+    sunny = {"Outlook": 0, "Humidity": 0.970, "Wind": 0.019, "Temperature": 0.570}
+    assert facts("gains", "play_tennis")["gains"] == pytest.approx(root, abs=0.001)
+    assert facts("gains", "play_tennis", "--node", 1)["gains"] == pytest.approx(sunny, abs=0.001)
+
+
+@everywhere
+def test_prune_reports_what_the_saved_trees_score(where):
+    found = facts("prune", 10, *GENERATED, 1, "--seed", 2, "--tries", 5, "-o", "pruned.id3", *where)
+    grown = id3.train(id3.read_csv(DATASETS[GENERATED[0]]), algorithm="id3")
+    pruned = grown.prune(nodes=found["pruned"])
+    assert len(found["pruned"]) == 10
+    assert Path("pruned.id3").read_bytes() == pruned.to_bytes()
+    assert found["tree"].startswith("XB = 0 :")
+    for when, tree in (("before", grown), ("after", pruned)):
+        for part in ("validation", "test"):
+            assert found[when][part] == id3.evaluate(tree, DATASETS[f"generated_{part}"]).accuracy
+
+
+def test_prune_handles_none_too_many_and_reduced_error():
+    none = facts("prune", 0, *GENERATED, 0)
+    assert (none["pruned"], none["after"], none["tree"]) == ([], none["before"], None)
+    assert "nodes can be pruned, not 999" in run("prune", 999, *GENERATED, 0).stderr
+    assert (
+        facts("prune", "reduced-error", *GENERATED, 0)["after"]["nodes"] == 11
+    )  # the rule that made the data
+
+
+@pytest.mark.parametrize(
+    ("arguments", "exit_code", "message"),
+    [
+        ("train mine.csv -o mine.csv", 1, "mine.csv is an input of this command"),
+        ("train mine.csv -o absent/model.id3", 1, "there is no folder absent"),
+        ("eval iris --test absent.csv", 1, "absent.csv: there is no such file"),
+        ("eval iris --test play_tennis", 1, "there is no column petal_"),
+        ("eval iris --train-size 150", 1, "150 training rows of 150 leave nothing"),
+        ("eval iris --heap 160k", 1, "--heap sizes only the virtual board"),
+        ("predict mine.csv iris", 1, "mine.csv: "),
+        ("predict :model.id3 iris", 1, "say which with --board"),
+        ("eval iris --folds 3 --test iris", 2, "different ways to test"),
+        ("eval iris --repeats 3", 2, "--repeats needs"),
+        ("eval iris --model m.id3 --max-depth 2", 2, "--max-depth is for training"),
+        ("eval iris --min-accuracy 95", 2, "not a share such as 0.95 or 95%"),
+    ],
+)
+def test_a_mistake_is_named(arguments, exit_code, message):
+    Path("mine.csv").write_text("a,b\n1,x\n2,y\n")
+    assert message in failure(*arguments.split(), exit_code=exit_code)
+    assert Path("mine.csv").read_text() == "a,b\n1,x\n2,y\n"
+
+
+def test_one_runner_serves_several_runs():
+    with open_training("iris") as data, runs.open_runner("virtual") as runner:
+        stump, deeper = (runs.train(runner, data, {"max_depth": depth}) for depth in (1, 2))
+        assert runs.score_model(runner, stump, data).result.correct == 100
+        assert runs.score_model(runner, deeper, data).result.correct == 144
+
+
+@pytest.mark.parametrize(
+    ("demo", "line"),
+    [
+        ("column_files", "Codes 2, 0, 1 (rainy, high, strong): no"),
+        ("rules", "IF Outlook = Overcast THEN Out or In? = Out (4 of 4 rows)"),
+        ("mushrooms", "100.0% accurate: 1625 correct, 0 wrong"),
+        ("fruit", "['orange', 140] -> orange 50%, peach 50%"),
+        ("pruning", "[1] XB = 0 :"),
+    ],
+)
+def test_each_sources_demo_runs_on_a_board(demo, line):
+    done = subprocess.run(
+        [sys.executable, "-m", "id3host.demo", demo], capture_output=True, text=True, check=True
+    )
+    assert line in done.stdout.splitlines()
