@@ -1,17 +1,20 @@
 """Progress bars for long work."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Protocol
 
 from tqdm import tqdm
 
-Progress = Callable[[float, float | None], None]
+
+class Progress(Protocol):
+    def __call__(self, done: float, total: float | None, /, note: str = "") -> None: ...
 
 
 @contextmanager
 def progress_bar(description: str, unit: str = "it") -> Iterator[Progress]:
-    """Yield `show(done, total)`, where a total of None means unknown.
+    """Yield `show(done, total, note="")`. A total of None means unknown, and `done` may start over.
 
     The bar goes to standard error, only on a terminal and only once the work has lasted half a second.
     """
@@ -23,10 +26,12 @@ def progress_bar(description: str, unit: str = "it") -> Iterator[Progress]:
         disable=None,
         delay=0.5,
         leave=False,
+        miniters=0,  # redraw by the clock, also when only the note changes
     ) as bar:
 
-        def show(done: float, total: float | None) -> None:
+        def show(done: float, total: float | None, note: str = "") -> None:
             bar.total = total
+            bar.set_postfix_str(note, refresh=False)
             bar.update(done - bar.n)
 
         yield show
