@@ -14,6 +14,7 @@ training train
 evaluation evaluate predictions
 validation cross_validate hold_out learning_curve
 measures entropy gini gains
+insight importance precision_recall
 learner Learner
 window Window
 panel Panel
