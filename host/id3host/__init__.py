@@ -1,1 +1,18 @@
 """Host tools for id3: files, boards, deployment, runs, export and pictures."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use: scikit-learn is optional, and slow to load.
+_EXPORTS = {
+    "ID3Classifier": "estimator",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'id3host' has no attribute {name!r}")
+    try:
+        return getattr(import_module(f"id3host.{_EXPORTS[name]}"), name)
+    except ModuleNotFoundError as error:
+        raise ImportError(f'{name} needs scikit-learn: in the checkout, pip install ".[sklearn]"') from error

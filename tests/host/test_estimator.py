@@ -1,0 +1,136 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import BaggingClassifier
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
+
+import id3
+from id3host import ID3Classifier, shipped
+
+
+def frame(name):
+    rows = pd.read_csv(shipped.datasets()[name], na_values="?")
+    return rows.iloc[:, :-1], rows.iloc[:, -1]
+
+
+@parametrize_with_checks([ID3Classifier(), ID3Classifier("forest", trees=3)])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_scikit_learns_check_of_column_names():
+    check_dataframe_column_names_consistency("ID3Classifier", ID3Classifier())
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "id3", "cart", "forest"])
+@pytest.mark.parametrize("name", ["play_tennis", "penguins"])
+def test_a_frame_gives_the_model_that_its_file_does(name, algorithm):
+    path = shipped.datasets()[name]
+    expected = id3.train(id3.read_csv(path), algorithm=algorithm)
+    X, y = frame(name)
+    fitted = ID3Classifier(algorithm).fit(X, y)
+    assert fitted.tree_.to_bytes() == expected.to_bytes()
+    assert fitted.predict(X).tolist() == list(id3.predictions(expected, path))
+
+
+def test_every_way_of_holding_the_rows_gives_the_same_answers():
+    X, y = frame("penguins")
+    expected = ID3Classifier("cart").fit(X, y).predict_proba(X)
+    for held in (
+        X.convert_dtypes(),
+        X.convert_dtypes().to_numpy(),
+        X.astype({"island": "category", "sex": "category"}),
+        X.to_numpy().tolist(),
+    ):
+        assert np.array_equal(ID3Classifier("cart").fit(held, y.to_numpy()).predict_proba(held), expected)
+
+
+def test_it_works_in_a_pipeline_a_cross_validation_and_a_grid_search():
+    X, y = frame("penguins")
+    scaler = make_column_transformer((StandardScaler(), ["body_mass_g"]), remainder="passthrough")
+    assert cross_val_score(make_pipeline(scaler, ID3Classifier()), X, y, cv=3).mean() > 0.9
+    search = GridSearchCV(ID3Classifier(), {"max_depth": np.array([0, 1, 4])}, cv=3, error_score="raise")
+    assert search.fit(X, y).best_params_ == {"max_depth": 4}
+    assert pickle.loads(pickle.dumps(search)).score(X, y) == search.score(X, y)
+    X, y = frame("iris")
+    assert BaggingClassifier(ID3Classifier(), n_estimators=3, random_state=0).fit(X, y).score(X, y) > 0.9
+
+
+@pytest.mark.parametrize(
+    "labels", [["Yes", "yes", "?"], [-5, 0, 2**40], [1.0, 2.0, 3.0], [True, False, True]]
+)
+def test_labels_come_back_as_they_went_in(labels):
+    X, y = [["a"], ["b"], ["c"]], np.array(labels)
+    predicted = ID3Classifier("id3").fit(X, y).predict(X)
+    assert predicted.tolist() == labels and predicted.dtype == y.dtype
+
+
+@pytest.mark.parametrize("y", [["a", "b"], ["b", "a"]])
+def test_the_likeliest_class_is_the_predicted_one_even_in_a_tie(y):
+    fitted = ID3Classifier().fit([[0], [0]], y)
+    shares = fitted.predict_proba([[0]])
+    assert shares[0] == pytest.approx([0.5, 0.5])
+    assert fitted.classes_[shares.argmax()] == fitted.predict([[0]])[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "kinds"),
+    [
+        ({}, [1, 0, 0]),
+        ({"categorical": "floor"}, [1, 1, 0]),
+        ({"categorical": [-1]}, [1, 0, 1]),
+        ({"categorical": np.array([False, False, True])}, [1, 0, 1]),
+        ({"categorical": True}, [1, 1, 1]),
+        ({"numeric": pd.Index(["zone"])}, [0, 0, 0]),
+    ],
+)
+def test_a_columns_kind_can_be_declared(options, kinds):
+    X = pd.DataFrame({"zone": pd.Categorical([1, 2, 3]), "floor": [1, 2, 3], "label": [1, 2, 3]})
+    assert [column.kind for column in ID3Classifier(**options).fit(X, [0, 1, 0]).tree_.columns] == kinds
+
+
+def test_a_column_that_is_set_aside_is_a_warning():
+    X, y = frame("iris")
+    with pytest.warns(UserWarning, match="'id' is not used"):
+        fitted = ID3Classifier().fit(X.assign(id=range(len(X))), y)
+    assert fitted.feature_importances_[-1] == 0
+
+
+def test_a_value_that_cannot_be_learned_from_is_named():
+    X = pd.DataFrame({"when": pd.to_datetime(["2020-01-01", "2021-01-01"]), "size": [1, 2]})
+    with pytest.raises(ValueError, match=r"when.*a number, text or None"):
+        ID3Classifier().fit(X, [0, 1])
+
+
+def test_importance_is_scikit_learns_on_the_same_tree():
+    draw = np.random.default_rng(0)
+    X = draw.integers(0, 20, (400, 4))
+    y = (X @ [3, 2, 1, 0] + draw.normal(0, 5, 400)) // 45
+    ours = ID3Classifier("cart", max_depth=3).fit(X, y)
+    theirs = DecisionTreeClassifier(max_depth=3, random_state=0).fit(X, y)
+    assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)
+
+
+def test_precision_and_recall_are_scikit_learns():
+    X, y = frame("penguins")
+    fitted = ID3Classifier(max_depth=2).fit(X, y)
+    score = id3.evaluate(fitted.tree_, shipped.datasets()["penguins"])
+    labels, precision, recall = zip(*id3.precision_recall(score), strict=True)
+    expected = metrics.precision_recall_fscore_support(y, fitted.predict(X), labels=labels)
+    assert np.allclose([precision, recall], expected[:2]) and precision != recall
+
+
+def test_without_scikit_learn_the_error_says_what_to_install():
+    script = "import sys; sys.modules['sklearn'] = None; import id3host; id3host.ID3Classifier"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "[sklearn]" in done.stderr.splitlines()[-1]
