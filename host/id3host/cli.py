@@ -16,6 +16,7 @@ COMMANDS = (
     "predict",
     "show",
     "prune",
+    "report",
     "gains",
     "pull",
     "teach",

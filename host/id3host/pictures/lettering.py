@@ -16,7 +16,7 @@ _EMS = {
 
 
 def drawable(value: object) -> str:
-    return _UNDRAWABLE.sub("\ufffd", " ".join(str(value).split()))
+    return _UNDRAWABLE.sub("\ufffd", re.sub(r"\s", " ", str(value)))
 
 
 def shorten(text: str, length: int = LINE_LENGTH) -> str:

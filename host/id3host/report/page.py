@@ -1,0 +1,62 @@
+"""Fills the page's template."""
+
+from itertools import islice
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+import id3
+from id3.nodes import walk
+from id3host.pictures import render
+from id3host.pictures.colours import colour
+from id3host.pictures.lettering import drawable
+from id3host.report.chart import Chart
+from id3host.report.study import Study
+from id3host.runs.report import duration
+
+MOST_NODES = 500
+MOST_RULES = 500
+
+_SIGNATURE = b'<meta name="generator" content="id3 '
+
+
+def to_html(study: Study) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: drawable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(duration=duration, percent=_percent, count="{:,.0f}".format)
+    tree, score = study.model.tree, study.accuracy.result
+    depths = [depth for root in tree.roots for node, depth, *_ in walk(tree, root) if not node.kind]
+    headings = len(tree.roots) if len(tree.roots) > 1 else 0
+    return environment.get_template("page.html").render(
+        study=study,
+        tree=tree,
+        score=score,
+        version=id3.__version__,
+        picture=Markup(render(tree, "svg", most_nodes=MOST_NODES).decode()),
+        depth=max(depths),
+        rule_count=len(depths),
+        rules=list(islice(tree.lines("rules"), MOST_RULES)),
+        more_rules=len(depths) + headings > MOST_RULES,
+        colours=[colour(index) for index in range(len(score.labels))],
+        classes=id3.precision_recall(score),
+        importance=id3.importance(tree),
+        by_rows=study.by_rows and Chart(study.by_rows, lambda result: result.mean("train_rows")),
+        by_nodes=study.by_nodes and Chart(study.by_nodes, lambda result: result.mean("nodes")),
+    )
+
+
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _SIGNATURE in file.read(200)
+
+
+def _percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.1%}"
