@@ -220,4 +220,6 @@ _save save to_bytes
 _explain predict_proba explain
 _text text lines rules
 _prune prune
+_predictor predictor
+_routes code
 """

@@ -6,6 +6,7 @@ from typing import Any
 # Imported on first use: scikit-learn is optional, and slow to load.
 _EXPORTS = {
     "ID3Classifier": "estimator",
+    "from_sklearn": "scikit",
 }
 
 

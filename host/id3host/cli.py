@@ -15,6 +15,7 @@ COMMANDS = (
     "eval",
     "predict",
     "show",
+    "export",
     "prune",
     "report",
     "gains",

@@ -15,6 +15,7 @@ def _folder(in_checkout: str) -> Path:
 LIBRARY = Path(id3.__file__).parent
 AGENT = _folder("device/agent")
 DEMOS = _folder("device/demos")
+TEMPLATES = _folder("device/templates")
 DATASETS = _folder("datasets")
 
 
