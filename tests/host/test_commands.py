@@ -181,7 +181,9 @@ def test_a_stray_word_is_named_by_its_own_line(where):
 
 def test_a_quantity_is_refused_as_a_label():
     prices = save("prices.csv", [["size", "price"]] + [[str(n % 7), f"{n}.5"] for n in range(400)])
-    assert "column price: more than 255 classes" in failure("train", prices)
+    assert "column price: more than 255 different numbers make a regression problem" in failure(
+        "train", prices
+    )
 
 
 def test_column_files_give_the_librarys_own_model():
@@ -222,6 +224,14 @@ def test_show_prints_the_librarys_text(style):
     run("train", "play_tennis", "-o", "model.id3")
     expected = id3.load("model.id3").text(style, numbered=True)
     assert run("show", "model.id3", "--format", style, "--numbered").stdout == expected + "\n"
+
+
+def test_show_draws_the_format_that_the_output_is_named_for():
+    run("train", "play_tennis", "-o", "model.id3")
+    run("show", "model.id3", "-o", "tree.png")
+    assert Path("tree.png").read_bytes().startswith(b"\x89PNG")
+    assert "Humidity" in run("show", "model.id3", "--format", "svg").stdout
+    assert "2 more nodes" in run("show", "model.id3", "--format", "dot", "--most-nodes", 4).stdout
 
 
 def test_gains_are_mitchells():

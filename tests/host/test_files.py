@@ -253,6 +253,7 @@ def test_faults_are_located_in_the_users_own_file(save):
         ("", "t.csv", "the file is empty"),
         ("a,b\n", "t.csv", "a header but no rows"),
         ("a,b,note\n1,x,ok\n2,y,ok\n", "t.csv", "the last column, note, has only one value"),
+        ("a,b\n" + "".join(f"1,c{n}\n" for n in range(256)), "t.csv", "more than 255 classes"),
         ("a\n1\n2\n", "t.csv", "only one column"),
         ("a,b,a\n1,2,3\n", "t.csv", "columns 1 and 3 are both named a"),
         (TENNIS + "Rain,Hot\n", "t.csv", "line 16: the row has 2 cells, but the table has 5 columns"),
@@ -296,7 +297,7 @@ def matched(path, **options):
 )
 def test_a_test_file_is_matched_to_the_training_columns(save, text):
     assert matched(save(text)) == "petal_width,soil,kind\n1.5,Clay,a\n2,?,1\n"
-    assert matched(save(text), labelled=False) == "petal_width,soil\n1.5,Clay\n2,?\n"
+    assert matched(save(text), labelled=False) == "petal_width,soil,kind\n1.5,Clay,?\n2,?,?\n"
 
 
 def test_a_test_file_must_have_the_columns_in_use(save):

@@ -37,7 +37,10 @@ class Share(click.ParamType):
 def _counts(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int] | None:
     if value is None:
         return None
-    return [click.INT.convert(part, param, ctx) for part in value.split(",")]
+    parts = [part.strip() for part in value.split(",")]
+    if not all(part.isdecimal() for part in parts):
+        raise click.BadParameter(f"{value!r} is not a list of row counts such as 25,50,100")
+    return list(map(int, parts))
 
 
 @click.command("eval")

@@ -23,20 +23,25 @@ _PICTURES = ("dot", "svg", "png")
     help="[default: the output's extension, or text]",
 )
 @run_options.numbered_option
+@click.option("--most-nodes", type=click.IntRange(1), metavar="N", help="Fold a picture down to N nodes.")
 @run_options.output_option("Write to this file instead of standard output.")
 @json_option
-def command(model: Path, style: str | None, numbered: bool, output: Path | None, as_json: bool) -> None:
+def command(
+    model: Path, style: str | None, numbered: bool, most_nodes: int | None, output: Path | None, as_json: bool
+) -> None:
     """Print MODEL as a tree or as rules, or draw it."""
     run_options.check_output(output, model)
     extension = output.suffix.lower()[1:] if output else ""
     style = style or (extension if extension in _PICTURES else "text")
     if style == "png" and (as_json or (not output and sys.stdout.isatty())):
         raise Failure("a PNG picture is not text; name a file for it with -o")
+    if most_nodes and style not in _PICTURES:
+        raise click.UsageError("--most-nodes is for pictures; add --format svg, png or dot")
     tree = id3.load(str(model))
     if style in _PICTURES:
         from id3host.pictures import render
 
-        content = render(tree, style, numbered=numbered)
+        content = render(tree, style, numbered=numbered, most_nodes=most_nodes)
     else:
         content = (tree.text(style, numbered) + "\n").encode()
 

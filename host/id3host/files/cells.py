@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse, islice
 
 MISSING = "?"
 
@@ -12,6 +13,7 @@ _ASCII_FORMS = {0x2212: "-"} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF0
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+@-])")  # how spreadsheets and `id3 pull` keep such text from running
 _PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_DECIMAL_POINT = re.compile(r"[-+]?(?![1-9][0-9]{0,2}\.[0-9]{3}$)[0-9]*\.[0-9]+")
 _MEASURE = re.compile(
     r"(?P<sign>[-+]?)(?P<currency>[$€£¥]?) ?(?P<digits>[.,]?[0-9][0-9.,' ]*?)(?P<exponent>([eE][-+]?[0-9]+)?)"
     r"(?P<unit> ?[%$€£¥°][CF]?| [^\W\d]{1,4}(/\w+)?|)"
@@ -42,13 +44,18 @@ def is_missing(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return cell.lower() in ("na", "nan") or bool(_readings(cell)[0])
+    return bool(_PLAIN_NUMBER.fullmatch(cell) or cell.lower() in ("na", "nan") or _readings(cell)[0])
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """Return the decimal mark that these numbers show, unless they show both or neither."""
     marks = {mark for cell in cells if len(readings := _readings(cell)[0]) == 1 for mark in readings}
     return marks.pop() if len(marks) == 1 else None
+
+
+def _telling(numbers: Iterable[str]) -> list[str]:
+    """Return a number whose point can only be a decimal one, if there is any."""
+    return list(islice(filter(_DECIMAL_POINT.fullmatch, numbers), 1))
 
 
 def _readings(cell: str) -> tuple[dict[str, str], str]:
@@ -85,15 +92,16 @@ class Cleaner(dict[str, str]):
             if (cell := tidy(cell)) not in self._missing:
                 self._sample[cell] += count
         numbers = [cell for cell in self._sample if is_number(cell)]
-        units = {_readings(cell)[1] for cell in numbers} - {""}
+        dressed = list(filterfalse(_PLAIN_NUMBER.fullmatch, numbers))
+        units = {_readings(cell)[1] for cell in dressed} - {""}
         if numeric is None:
             numeric = (
                 len(units) < 2 and 2 * sum(self._sample[cell] for cell in numbers) >= self._sample.total()
             )
         self.numeric = numeric
         self.unit = units.pop() if numeric and len(units) == 1 else ""
-        self.mark = decimal_mark(numbers) if numeric else None
-        self.has_commas = numeric and any("," in cell for cell in numbers)
+        self.mark = decimal_mark(dressed + _telling(numbers)) if numeric else None
+        self.has_commas = numeric and any("," in cell for cell in dressed)
         self.merged: dict[str, str] = {}
         self._spellings: dict[str, str] | None = None
 
@@ -105,14 +113,14 @@ class Cleaner(dict[str, str]):
             self._spellings.setdefault(_spelling_key(word), word)
 
     def __missing__(self, raw: str) -> str:
-        cell = tidy(raw)
+        if self.mark == "." and _PLAIN_NUMBER.fullmatch(raw):  # by far the commonest case
+            cell = raw
+        elif (cell := tidy(raw)) not in self._missing and self.numeric:
+            cell = self._plain_number(cell)
         if cell in self._missing:
             cell = MISSING
-        else:
-            if self.numeric and not (self.mark == "." and _PLAIN_NUMBER.fullmatch(cell)):
-                cell = self._plain_number(cell)
-            if self._spellings is not None:
-                cell = self._usual_spelling(cell, self._spellings)
+        elif self._spellings is not None:
+            cell = self._usual_spelling(cell, self._spellings)
         if len(self) < _REMEMBERED:
             self[raw] = cell
         return cell

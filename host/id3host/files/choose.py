@@ -80,7 +80,7 @@ def open_matching(
 ) -> Iterator[Data]:
     """Clean a file to test or predict on, so that it has these columns in this order.
 
-    The label is left out unless `labelled`; `label_from` is its name or position here, if that differs.
+    The labels are all missing unless `labelled`; `label_from` is its name or position here, if that differs.
     The `unused` features are not read, and the file need not have them.
     """
     with _open(name, form) as source:
@@ -103,8 +103,7 @@ def open_matching(
 
         columns = [replace(column, place=place) for column, place in zip(features, places, strict=True)]
         columns = [replace(column, place=None) if column.name in unused else column for column in columns]
-        if labelled:
-            columns.append(replace(label, place=label_place))
+        columns.append(replace(label, place=label_place if labelled else None))
         with clean_form(layout, columns, label.name if labelled else None, form) as data:
             yield data
 

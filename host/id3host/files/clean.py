@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from id3.errors import DataError
+from id3.tree import fold
 from id3host.files.cells import MISSING, AmbiguousNumber, Cleaner
 from id3host.files.layout import Layout
-from id3host.files.source import MAX_ROWS, FileError, Format, with_flags
+from id3host.files.source import MAX_CLASSES, MAX_ROWS, FileError, Format, with_flags
 from id3host.progress import progress_bar
 
 _SAMPLE_CELLS = 200_000
@@ -102,6 +103,7 @@ def clean_form(layout: Layout, columns: list[Column], label: str | None, form: F
         if not data.lines:
             cause = f"no row has a label in column {label}" if unlabelled else "there is a header but no rows"
             raise FileError(source.path, cause)
+        _check_classes(data, cleaners[-1])
         if unlabelled:
             data.notes.append(
                 f"rows without a label are skipped: {len(unlabelled)}, from line {unlabelled[0]}"
@@ -164,5 +166,17 @@ def _write(layout: Layout, data: Data, cleaners: list[Cleaner]) -> Sequence[int]
             writer.writerow(row)
             data.lines.append(line)
             if len(data.lines) % _ROWS_BETWEEN_REPORTS == 0:
+                _check_classes(data, cleaners[-1])
                 show(line, layout.source.most_rows)
     return unlabelled
+
+
+def _check_classes(data: Data, labels: Cleaner) -> None:
+    """The library would refuse too, but only once a long file had been cleaned and sent to the board."""
+    if len(labels) > MAX_CLASSES and len(set(map(fold, labels.values())) - {MISSING}) > MAX_CLASSES:
+        cause = (
+            f"more than {MAX_CLASSES} different numbers make a regression problem; group them into classes"
+            if labels.numeric
+            else f"there are more than {MAX_CLASSES} classes, the limit; merge some"
+        )
+        raise FileError(data.origin, cause + ", or choose another --label", None, data.label)

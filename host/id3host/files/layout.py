@@ -11,6 +11,7 @@ from id3host.files.cells import is_missing, is_number, tidy
 from id3host.files.source import MAX_COLUMNS, MAX_ROWS, FileError, Record, Source
 
 _SAMPLE_ROWS = 300
+_LONGEST_TITLE = 100
 _TOTALS = {"Total", "TOTAL", "Totals", "Total:", "Grand Total", "Sum", "Average"}
 _DECORATION = re.compile(r"```\w*|sep=.?|#(\s.*)?")
 
@@ -117,7 +118,7 @@ def _check_width(source: Source, width: int) -> None:
 def _find_top(rows: list[list[str]], names: set[str], values: set[str]) -> tuple[int, bool]:
     """Return the table's first row, and whether it is a header."""
     if names:
-        matches = [len(names.intersection(map(name_key, row))) for row in rows]
+        matches = [len(names.intersection(map(name_key, row))) for row in rows[:_LONGEST_TITLE]]
         if 2 * max(matches) > len(names):
             return matches.index(max(matches)), True
         if 2 * sum(cell in values or is_number(cell) for cell in rows[0]) > max(len(rows[0]), len(names) - 1):

@@ -9,6 +9,7 @@ from id3host.errors import Failure
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1024
+MAX_CLASSES = 255
 
 Record = tuple[int, list[str]]
 

@@ -9,7 +9,7 @@ from id3._splits import training_rows
 from id3.validation import Trial, Validation
 from id3host.files import Data, Format, locate
 from id3host.progress import progress_bar
-from id3host.runs.models import Model, answers, describe, open_for, say_notes, stages, train
+from id3host.runs.models import Model, answers, describe, open_for, say_notes, stage_note, stages, train
 from id3host.runs.runner import Runner
 
 
@@ -71,7 +71,7 @@ def validate(
             notes.update(dict.fromkeys(event[3]))
 
     def on_progress(stage: str, _done: int, _total: int, *best: int) -> None:
-        show(len(trials), each * max(len(counts), 1))
+        show(len(trials), each * max(len(counts), 1), stage_note(stage, *best))
 
     with progress_bar("Validating", unit="tree") as show:
         result = runner.call(

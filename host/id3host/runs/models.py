@@ -128,7 +128,6 @@ def answers(
 
     Returns `test_us`, the time in `predict`, and `heap`.
     """
-    width = len(model.tree.columns)
     with (
         data.path.open(encoding="utf-8", newline="") as stream,
         progress_bar("Predicting", unit="row") as show,
@@ -147,7 +146,7 @@ def answers(
             while size < _BATCH_BYTES and (following := next(rows, None)):
                 batch.append(following)
                 size += sum(len(cell) + 3 for cell in following)
-            return [row[:width] for row in batch]
+            return [row[:-1] for row in batch]
 
         return runner.call("answer", model.on(runner), about=data, on_event=exchange)
 
@@ -166,7 +165,7 @@ def say_notes(runner: Runner, notes: list[str], file: str | None = None) -> None
 def stages(description: str) -> Iterator[Callable[..., None]]:
     """A bar for a job's progress, which starts again at each stage."""
     with progress_bar(description) as show:
-        yield lambda stage, done, total, *best: show(done, total or None)
+        yield lambda stage, done, total, *best: show(done, total or None, stage_note(stage, *best))
 
 
 def stage_note(stage: str, thousandths: int | None = None, nodes: int | None = None) -> str:

@@ -171,9 +171,9 @@ class BoardRunner(Runner):
     def _transfer(self, description: str) -> Iterator[Progress]:
         with progress_bar(description, unit="B") as show:
 
-            def show_in_time(done: float, total: float | None) -> None:
+            def show_in_time(done: float, total: float | None, note: str = "") -> None:
                 self.time_left()
-                show(done, total)
+                show(done, total, note)
 
             yield show_in_time
 
