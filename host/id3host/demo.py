@@ -1,11 +1,12 @@
 """`python -m id3host.demo NAME`: deploy the library and run one of the shipped demos on a board."""
 
+import re
 from pathlib import Path
 
 import click
 
 from id3host import shipped
-from id3host.board import deploy, open_board
+from id3host.board import BoardError, deploy, open_board
 from id3host.cli import Program
 from id3host.errors import Failure
 from id3host.options import board_options
@@ -38,7 +39,12 @@ def main(name: str, board: str, heap: int | None) -> None:
                 with progress_bar(dataset.name, unit="B") as show:
                     opened.upload(dataset.read_bytes(), dataset.name, show)
         click.echo(f"Running {script.name} on {opened.info}.\n", err=True)
-        opened.run(script, lambda output: click.echo(output, nl=False))
+        try:
+            opened.run(script, lambda output: click.echo(output, nl=False))
+        except BoardError as error:
+            if lines := re.findall(rf'File "{re.escape(script.name)}", line (\d+)', error.traceback):
+                raise Failure(f"{script.name}, line {lines[-1]}: {error}") from error
+            raise
 
 
 if __name__ == "__main__":

@@ -1,19 +1,21 @@
 """Progress bars for long work."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
 from tqdm import tqdm
 
+Progress = Callable[[float, float | None], None]
 
-class Progress(Protocol):
-    def __call__(self, done: float, total: float | None, /, note: str = "") -> None: ...
+
+class Show(Protocol):
+    def __call__(self, done: float, total: float | None, note: str = "") -> None: ...
 
 
 @contextmanager
-def progress_bar(description: str, unit: str = "it") -> Iterator[Progress]:
+def progress_bar(description: str, unit: str = "it") -> Iterator[Show]:
     """Yield `show(done, total, note="")`. A total of None means unknown, and `done` may start over.
 
     The bar goes to standard error, only on a terminal and only once the work has lasted half a second.

@@ -45,7 +45,7 @@ def port_of(spec: str) -> Iterator[str]:
 
 
 def measure(spec: str) -> dict[str, float]:
-    """Seconds for each operation. Both ways of sending include connecting and closing."""
+    """The best time for each operation. Both ways of sending include connecting, but not starting Python."""
     with port_of(spec) as port:
 
         def upload() -> None:
@@ -55,9 +55,11 @@ def measure(spec: str) -> dict[str, float]:
         with open_board(port) as board:
             scratch = board.scratch
         # Into the scratch folder, which the next connection empties.
-        copy = command("mpremote", "connect", port, "mkdir", scratch, "+", "cp", DATA, f":{scratch}/")
-        start_up = command("mpremote", "version")
-        times = {"mpremote cp": copy - start_up, "upload": seconds(upload)}
+        copy = ("mpremote", "connect", port, "mkdir", scratch, "+", "cp", DATA, f":{scratch}/")
+        runs = [(command(*copy), seconds(upload)) for _ in range(5 if spec == "virtual" else 1)]
+        copying, uploading = map(min, zip(*runs, strict=True))
+        start_up = min(command("mpremote", "version") for _ in range(3))
+        times = {"mpremote cp": copying - start_up, "upload": uploading}
         times["first deploy"] = command("id3host", "deploy", "--board", port)
         times["deploy, nothing changed"] = min(
             command("id3host", "deploy", "--board", port) for _ in range(3)

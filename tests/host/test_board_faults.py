@@ -1,6 +1,7 @@
 """Boards as they behave: each fault ends in recovery or in one sentence that says what to do."""
 
 import errno
+import json
 import os
 import random
 import signal
@@ -11,11 +12,13 @@ from pathlib import Path
 
 import pytest
 import serial
+from click.testing import CliRunner
 from relay import Relay, Uart, intact, lost, noisy
 
 from id3host import shipped
 from id3host.board import BoardError, LinkError, deploy, open_board
 from id3host.board.virtual import VirtualBoard
+from id3host.cli import main
 from id3host.errors import Failure
 
 JOBS = Path(__file__).with_name("jobs_for_boards.py")
@@ -228,6 +231,22 @@ def test_damage_to_the_agent_itself_is_noticed(relay):
     with open_board(relay.port) as board:
         assert board.call("builtins.sum", [1, 2]) == 3
     assert b"damaged on the link" in relay.heard
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_noise_from_the_first_byte_never_changes_an_accuracy(relay, seed):
+    def evaluate(*words):
+        return CliRunner().invoke(main, ["eval", "iris", "--json", *words], catch_exceptions=False)
+
+    with open_board(relay.port) as board:
+        deploy(board)
+    relay.to_board, relay.to_host = noisy(seed, 3000, drop=seed % 2), noisy(-seed, 3000, drop=seed % 3)
+    result = evaluate("--board", relay.port)
+    assert relay.to_board.hits + relay.to_host.hits
+    if result.exit_code:
+        assert result.stderr.splitlines()[-1].startswith("id3: the ") and not result.stdout
+    else:
+        assert json.loads(result.stdout)["accuracy"] == json.loads(evaluate().stdout)["accuracy"]
 
 
 def test_a_hopeless_link(relay):

@@ -115,13 +115,13 @@ class Link:
         self._patience = patience  # seconds without a sign of life before giving up
         self._has_heartbeat = True
         self._repl = repl
-        self._number = 0
+        self._number = -1
         self._unread = b""
         self._text = b""  # the latest output outside packets
 
     def greet(self) -> None:
-        """Wait for the newly started agent's first packet."""
-        self._has_heartbeat = ast.literal_eval(self._exchange(None, Watch(self._patience))[1].decode())
+        """Hear from the newly started agent, which takes packet 0 as a request to repeat its greeting."""
+        self._has_heartbeat = self._exchange(b"", Watch())[1] == b"True"
 
     def send(self, message: bytes, watch: Watch) -> None:
         for start in range(0, len(message), _PACKET_BYTES):
@@ -138,12 +138,10 @@ class Link:
         except (SyntaxError, ValueError) as error:
             raise TypeError(f"the board sent something that is not plain data: {text[:200]}") from error
 
-    def _exchange(self, payload: bytes | None, watch: Watch) -> tuple[Kind, bytes]:
-        """Send a packet until its answer arrives intact. None sends nothing and only listens."""
-        line = b""
-        if payload is not None:
-            self._number = (self._number + 1) % 256
-            line = _pack(bytes([self._number]) + payload)
+    def _exchange(self, payload: bytes, watch: Watch) -> tuple[Kind, bytes]:
+        """Send a packet until its answer arrives intact."""
+        self._number = (self._number + 1) % 256
+        line = _pack(bytes([self._number]) + payload)
         may_be_silent = payload == b"" and not self._has_heartbeat
         self._write(line)
         alive = sent = time.monotonic()

@@ -14,7 +14,7 @@ from typing import Any
 from id3host import shipped
 from id3host.board import ports
 from id3host.board.build import Target, agent_source, build, deflate, packed_agent
-from id3host.board.link import UNRELIABLE, Kind, Link, LinkError, Stopped, Timeout, Watch, connected, encode
+from id3host.board.link import UNRELIABLE, Kind, Link, LinkError, Stopped, Watch, connected, encode
 from id3host.board.repl import Repl
 from id3host.errors import Failure
 from id3host.progress import Progress
@@ -22,7 +22,7 @@ from id3host.progress import Progress
 OLDEST_FIRMWARE = (1, 23, 0)
 _NEEDS_FIRMWARE = "install MicroPython 1.23 or later from micropython.org/download"
 _SCRATCH = ".id3-scratch"
-_START_TRIES = 4
+_START_TRIES = 8
 _PIECE_BYTES = 2048  # of deflated data, which the board holds whole
 
 
@@ -222,7 +222,7 @@ class Board:
                     failure = LinkError(f"the board's firmware has {lacking[0]}; {_NEEDS_FIRMWARE}")
                 elif "MemoryError" in stopped.cause:
                     failure = stopped
-            except (LinkError, Timeout):
+            except LinkError:
                 continue
         raise failure
 
