@@ -2,6 +2,7 @@
 
 import ast
 import base64
+import hashlib
 import re
 import subprocess
 import zlib
@@ -77,10 +78,20 @@ def build(path: Path, target: Target, debug: bool = False) -> tuple[str, bytes]:
         return made.name, made.read_bytes()
 
 
-def build_library(target: Target) -> dict[str, bytes]:
-    """Every file of the library, by name."""
-    with ThreadPoolExecutor() as pool:
-        return dict(pool.map(lambda path: build(path, target), sorted(shipped.LIBRARY.glob("*.py"))))
+class Library:
+    """The library as built for one target. Nothing is compiled until `files` is called."""
+
+    def __init__(self, target: Target) -> None:
+        self._target, self._sources = target, sorted(shipped.LIBRARY.glob("*.py"))
+        self.modules = [path.stem for path in self._sources]
+        self.names = [module + (".mpy" if target.compiled else ".py") for module in self.modules]
+        # This file sets the compiler's options, so it counts among the inputs.
+        inputs = [repr(target).encode(), *(path.read_bytes() for path in [Path(__file__), *self._sources])]
+        self.fingerprint = hashlib.sha256(b"\0".join(inputs)).hexdigest()
+
+    def files(self) -> dict[str, bytes]:
+        with ThreadPoolExecutor() as pool:
+            return dict(pool.map(lambda path: build(path, self._target), self._sources))
 
 
 def deflate(data: bytes) -> bytes:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import id3
-from id3host.board.build import Target, build_library
+from id3host.board.build import Library, Target
 from id3host.board.session import Board, BoardError
 from id3host.errors import Failure
 from id3host.progress import Progress
@@ -33,23 +33,32 @@ def deploy(board: Board, models: Sequence[Path] = (), progress: Progress | None 
     Nothing is replaced until everything is uploaded, so a failure on the way leaves the old library working.
     """
     model_files = _read_models(models)
-    library = build_library(board.target)
-    record = "".join(f"{name} {zlib.crc32(data):08x}\n" for name, data in library.items()).encode()
+    library = Library(board.target)
     folder, removed = _survey(board, library)
-    changed = _differing(board, folder, {**library, _RECORD: record})
-    record_path = posixpath.join(folder, _RECORD)
-    unproven = bool(changed or removed)
-    changed.pop(record_path, None)
-    changed |= _differing(board, board.info.home, model_files)
+    *found, recorded = board.call("files.checksums", folder, [*library.names, _RECORD])
+    current = recorded == zlib.crc32(_record(library, found))
+    files = {} if current else library.files()
+    changed = {} if current else _differing(folder, files, found)
+    if model_files:
+        home = board.info.home
+        changed |= _differing(home, model_files, board.call("files.checksums", home, list(model_files)))
 
     moves = _stage(board, changed, progress)
     if moves or removed:
         board.call("files.rearrange", moves, removed)
-    if unproven:
+    if removed or not current:
         _verify(board, folder, library)
-        board.upload(record, record_path)
+    if not current:
+        checksums = [zlib.crc32(data) for data in files.values()]
+        board.upload(_record(library, checksums), posixpath.join(folder, _RECORD))
     placed = [posixpath.join(board.info.home, name) for name in model_files]
     return Deployment(folder, board.target, placed, list(changed), removed, sum(map(len, changed.values())))
+
+
+def _record(library: Library, checksums: Sequence[int | None]) -> bytes:
+    """The record of an install. Rebuilt from a board's files, it matches only if they are current."""
+    lines = [f"{name} {checksum}\n" for name, checksum in zip(library.names, checksums, strict=True)]
+    return "".join([*lines, f"# built from {library.fingerprint}\n"]).encode()
 
 
 def _read_models(models: Sequence[Path]) -> dict[str, bytes]:
@@ -62,7 +71,7 @@ def _read_models(models: Sequence[Path]) -> dict[str, bytes]:
     return files
 
 
-def _survey(board: Board, library: dict[str, bytes]) -> tuple[str, list[str]]:
+def _survey(board: Board, library: Library) -> tuple[str, list[str]]:
     """The folder for the library, and what earlier copies left that would shadow it or waste flash."""
     chosen, stale = None, []
     for parent in dict.fromkeys((board.info.home, board.info.lib)):  # in the order that import searches
@@ -80,7 +89,7 @@ def _survey(board: Board, library: dict[str, bytes]) -> tuple[str, list[str]]:
             raise _in_the_way(folder)
         if not chosen and (parent == board.info.lib or ours != present):
             chosen = folder  # a folder that also holds the user's files must stay, so the library stays in it
-            ours = [name for name in ours if name not in library and name != _RECORD]
+            ours = [name for name in ours if name not in library.names and name != _RECORD]
         elif ours == present:
             stale.append(folder)
             continue
@@ -88,11 +97,9 @@ def _survey(board: Board, library: dict[str, bytes]) -> tuple[str, list[str]]:
     return chosen or posixpath.join(board.info.lib, "id3"), stale
 
 
-def _library_files(
-    board: Board, folder: str, present: list[str], library: dict[str, bytes]
-) -> list[str] | None:
+def _library_files(board: Board, folder: str, present: list[str], library: Library) -> list[str] | None:
     """Which of a folder's files belong to some version of the library; None if the folder is another's."""
-    modules = {Path(name).stem for name in library}
+    modules = set(library.modules)
 
     def ours() -> list[str]:
         return [
@@ -119,9 +126,8 @@ def _in_the_way(path: str) -> Failure:
     )
 
 
-def _differing(board: Board, folder: str, files: dict[str, bytes]) -> dict[str, bytes]:
-    """The files that the board lacks or holds in another form, by their path there."""
-    checksums = board.call("files.checksums", folder, list(files)) if files else []
+def _differing(folder: str, files: dict[str, bytes], checksums: Sequence[int | None]) -> dict[str, bytes]:
+    """The files whose checksums are not those found on the board, by their path there."""
     return {
         posixpath.join(folder, name): data
         for (name, data), checksum in zip(files.items(), checksums, strict=True)
@@ -143,8 +149,8 @@ def _stage(board: Board, files: dict[str, bytes], progress: Progress | None) -> 
     return moves
 
 
-def _verify(board: Board, folder: str, library: dict[str, bytes]) -> None:
-    modules = [Path(name).stem for name in library if not name.startswith("__")]
+def _verify(board: Board, folder: str, library: Library) -> None:
+    modules = [name for name in library.modules if not name.startswith("__")]
     board.restart()  # forget the old library, if it was imported
     try:
         found = board.call("verify.library", modules)

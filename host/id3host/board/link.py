@@ -121,7 +121,7 @@ class Link:
 
     def greet(self) -> None:
         """Hear from the newly started agent, which takes packet 0 as a request to repeat its greeting."""
-        self._has_heartbeat = self._exchange(b"", Watch())[1] == b"True"
+        self._has_heartbeat = self._exchange(b"", Watch(), speak_first=False)[1] == b"True"
 
     def send(self, message: bytes, watch: Watch) -> None:
         for start in range(0, len(message), _PACKET_BYTES):
@@ -138,12 +138,13 @@ class Link:
         except (SyntaxError, ValueError) as error:
             raise TypeError(f"the board sent something that is not plain data: {text[:200]}") from error
 
-    def _exchange(self, payload: bytes, watch: Watch) -> tuple[Kind, bytes]:
+    def _exchange(self, payload: bytes, watch: Watch, speak_first: bool = True) -> tuple[Kind, bytes]:
         """Send a packet until its answer arrives intact."""
         self._number = (self._number + 1) % 256
         line = _pack(bytes([self._number]) + payload)
         may_be_silent = payload == b"" and not self._has_heartbeat
-        self._write(line)
+        if speak_first:
+            self._write(line)
         alive = sent = time.monotonic()
         pause, repeats, working = 1.0, 0, False
         while True:
