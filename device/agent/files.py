@@ -76,9 +76,10 @@ def receive(scratch: str, path: str, emit: "Callable") -> None:
     try:
         with open(part, "wb") as file:
             while piece := emit(None):
-                stream = deflate.DeflateIO(io.BytesIO(piece))
-                while size := stream.readinto(block):
-                    file.write(block[:size])
+                with deflate.DeflateIO(io.BytesIO(piece)) as stream:
+                    while size := stream.readinto(block):
+                        file.write(block[:size])
+                del piece, stream  # make room for the next
         move(part, path)
     finally:
         remove(part)
@@ -112,11 +113,3 @@ def checksums(folder: str, wanted: list) -> list:
                     checksum = binascii.crc32(block[:size], checksum)
         found.append(checksum)
     return found
-
-
-def rearrange(moves: list, removals: list) -> None:
-    """Do in one call what should not be left half done."""
-    for source, path in moves:
-        move(source, path)
-    for path in removals:
-        remove(path)

@@ -68,11 +68,13 @@ def _converse(kind: int, value: object) -> "Any":
     while len(text) - start > _PACKET_BYTES:
         _answer(_MORE, text[start : start + _PACKET_BYTES])
         start += _PACKET_BYTES
-    parts = [_answer(kind, text[start:])]
-    while parts[-1]:  # an empty packet ends the host's turn
-        parts.append(_answer(_MORE))
+    message = io.BytesIO()
+    part = _answer(kind, text[start:])
+    while part:  # an empty packet ends the host's turn
+        message.write(part)
+        part = _answer(_MORE)
     _working = True
-    message = io.BytesIO(b"".join(parts))
+    message.seek(0)
     # JSON rather than eval, which would intern every short string for good. Bytes follow the JSON.
     reply, blobs = json.loads(message.readline())
     for path, size in blobs:

@@ -13,10 +13,11 @@ def _forget() -> None:
 
 def library(modules: list) -> str:
     """Import each module, and return the file that `import id3` finds."""
+    found = str(__import__("id3").__file__)
     for name in modules:
         try:
             __import__("id3." + name)
         except MemoryError:
             _forget()  # no program needs all the parts at once, so a small heap is no fault
     _forget()
-    return str(__import__("id3").__file__)
+    return found

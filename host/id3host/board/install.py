@@ -44,8 +44,10 @@ def deploy(board: Board, models: Sequence[Path] = (), progress: Progress | None 
         changed |= _differing(home, model_files, board.call("files.checksums", home, list(model_files)))
 
     moves = _stage(board, changed, progress)
-    if moves or removed:
-        board.call("files.rearrange", moves, removed)
+    for staged, path in moves:
+        board.call("files.move", staged, path)
+    for path in removed:  # last, so that each module can be imported in one form or the other throughout
+        board.remove(path)
     if removed or not current:
         _verify(board, folder, library)
     if not current:
