@@ -151,8 +151,8 @@ def _write(layout: Layout, data: Data, cleaners: list[Cleaner]) -> Sequence[int]
         writer = csv.writer(stream, lineterminator="\n")
         names = [column.name for column in data.columns]
         # The library finds the separator in the header, so a semicolon in a name must not look like one.
-        quoting = csv.QUOTE_ALL if ";" in "".join(names) else csv.QUOTE_MINIMAL
-        csv.writer(stream, lineterminator="\n", quoting=quoting).writerow(names)
+        quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        (quoted if ";" in "".join(names) else writer).writerow(names)
         for line, cells in layout.rows_before_total():
             cells.append(MISSING)  # for the columns that have no place
             try:
