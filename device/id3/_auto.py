@@ -4,7 +4,8 @@ from array import array
 
 from ._grow import Grower
 from ._identifiers import usable
-from ._search import KIND, ROWS, THRESHOLD
+from ._search import ABOVE, BELOW, CLASSES, COLUMN, COST, KIND, ROWS, SHIFT, THRESHOLD
+from ._terms import term
 from ._trim import Trimmer
 from ._viper import const, micropython, ptr32, words
 from .keys import integers
@@ -34,10 +35,24 @@ class _CautiousGrower(Grower):
         self, table: "Table", columns: "Any", gini: bool, split: str, max_depth: "int | None"
     ) -> None:
         least = 1 if 1 in list(table.class_counts) else 2  # a class taught once can still have a leaf
-        super().__init__(table, columns, gini, split, max_depth, least, self.gap)
+        super().__init__(table, columns, gini, split, max_depth, least, self.wider)
         self.gini = gini
         self.doubts: dict[int, int] = {}  # by waiting node: the doubtful tests in a row above it
         self.surpluses = array("i")  # node, surplus: for each test at or below a doubtful one
+
+    def wider(self, column: int, below: int, above: int) -> int:
+        """Return how much wider a gap is than that of the best split so far."""
+        state = self.search.state
+        return self.gap(column, below, above) - self.gap(state[COLUMN], state[BELOW], state[ABOVE])
+
+    def surplus(self) -> int:
+        """Return the entropy that the best split saves less what it was charged, in 16ths of a bit."""
+        state, totals = self.search.state, self.search.totals
+        shift = state[SHIFT]
+        saved = term(state[ROWS], shift, 0) - state[COST]
+        for slot in range(state[CLASSES]):
+            saved -= term(totals[slot], shift, 0)
+        return (saved + (1 << (11 - shift))) >> (12 - shift)
 
     def gap(self, column: int, below: int, above: int) -> int:
         """Return how much of its column's range a threshold's gap takes, in 65,536ths."""
@@ -54,7 +69,7 @@ class _CautiousGrower(Grower):
         state = self.search.state
         if self.gini or not (state[KIND] == THRESHOLD or self.surpluses):
             return True
-        surplus, doubts = self.search.surplus(), self.doubts.pop(node, 0)
+        surplus, doubts = self.surplus(), self.doubts.pop(node, 0)
         if surplus < 0 and state[KIND] == THRESHOLD:
             if doubts == _MOST_DOUBTS or state[ROWS] < _ROWS_TO_DOUBT:
                 return False

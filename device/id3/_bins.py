@@ -86,7 +86,7 @@ def _watch(survey: ptr32, values: ptr32, at: int, step: int, end: int, to_label:
         key = uint(values[at])
         if key:
             if previous:
-                trends |= HELD if key == previous else ROSE if key > previous else FELL
+                trends |= (ROSE if key > previous else FELL) if key ^ previous else HELD
             previous = key
             group = _EXTREMES + 2 * (values[at + to_label] & (_CLASS_GROUPS - 1))
             if key < uint(survey[group]) or not survey[group]:
@@ -104,10 +104,11 @@ def _watch(survey: ptr32, values: ptr32, at: int, step: int, end: int, to_label:
 def _sample(survey: ptr32, room: int, values: ptr32, at: int, step: int, end: int) -> int:
     """Add keys to the sorted sample; stop at the first for which there is no room, and return its `at`."""
     cutoff = survey[_CUTOFF]
+    thinned = _HASHES - cutoff
     top = _KEYS + survey[_COUNT]
     while at < end:
         key = uint(values[at])
-        if cutoff < _HASHES:
+        if thinned:
             mixed = int(key >> 12) * 1597 & (_HASHES - 1)
             mixed = ((mixed ^ mixed >> 10) + int(key & 4095)) * 1237 & (_HASHES - 1)
             if (mixed ^ mixed >> 9) * 1811 & (_HASHES - 1) >= cutoff:
@@ -115,17 +116,17 @@ def _sample(survey: ptr32, room: int, values: ptr32, at: int, step: int, end: in
         if key:
             low = _KEYS
             high = top
-            while low < high:
+            while high - low:
                 middle = (low + high) >> 1
                 if uint(survey[middle]) < key:
                     low = middle + 1
                 else:
                     high = middle
-            if low == top or uint(survey[low]) != key:
+            if not top - low or uint(survey[low]) ^ key:
                 if top - _KEYS >= room:
                     break
                 high = top
-                while high > low:
+                while high - low:
                     survey[high] = survey[high - 1]
                     high -= 1
                 survey[low] = key
@@ -140,11 +141,11 @@ def to_bins(values: ptr32, at: int, step: int, end: int, cuts: ptr32, lows: ptr3
     """Replace keys by their bins, from 1, and note the least and greatest key in each."""
     while at < end:
         key = uint(values[at])
-        values[at] = 0
+        low = -1
         if key and count:
             low = 0
             high = count - 1
-            while low < high:
+            while high - low:
                 middle = (low + high) >> 1
                 if uint(cuts[middle]) < key:
                     low = middle + 1
@@ -154,11 +155,12 @@ def to_bins(values: ptr32, at: int, step: int, end: int, cuts: ptr32, lows: ptr3
                 lows[low] = key
             if key > uint(highs[low]):
                 highs[low] = key
-            values[at] = low + 1
+        values[at] = low + 1
         at += step
 
 
 @micropython.viper
 def narrow(values: ptr32, count: int, cells: ptr8, first: int):
-    for at in range(count):
-        cells[first + at] = values[at]
+    while count:
+        count -= 1
+        cells[first + count] = values[count]

@@ -3,7 +3,6 @@
 from ._grow import Grower
 from ._identifiers import usable
 from ._random import Random
-from ._search import KIND
 from ._viper import const, micropython, ptr32
 
 TYPE_CHECKING = const(False)
@@ -28,10 +27,6 @@ class _RandomGrower(Grower):
             other = position + below(len(columns) - position)
             columns[position], columns[other] = columns[other], columns[position]
         return limit
-
-    def draw_more(self, limit: int) -> int:
-        """If none of the columns drawn can split the node, draw again."""
-        return limit if self.search.state[KIND] else self.draw(limit)
 
 
 def forest_steps(

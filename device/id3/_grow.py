@@ -2,23 +2,9 @@
 
 from array import array
 
-from ._search import (
-    ABOVE,
-    BELOW,
-    BRANCHES,
-    COLUMN,
-    EQUALS,
-    KIND,
-    LAST,
-    MULTIWAY,
-    RANGES,
-    SPENT,
-    SUBSET,
-    THRESHOLD,
-    Search,
-)
-from ._viper import const, words
-from .keys import between
+from . import _search
+from ._search import BRANCHES, COLUMN, EQUALS, KIND, LAST, MULTIWAY, RANGES, SPENT, SUBSET, THRESHOLD
+from ._viper import const, micropython, ptr32, uint, words
 from .tree import NUMBER, Tree
 
 TYPE_CHECKING = const(False)
@@ -32,7 +18,11 @@ SPLITS = {"multiway": MULTIWAY, "binary": EQUALS, "subset": SUBSET}
 
 
 class Grower:
-    """Grows trees on `table` into one set of arrays. `columns` are those it may use."""
+    """Grows one tree on `table`. `columns` are those it may use; `least` and `gap` are for `Search`."""
+
+    # A subclass may define these.
+    draw: "Any" = None  # (position) -> the position before which a node may choose its column
+    accept: "Any" = None  # (node) -> whether to make the split just found
 
     def __init__(
         self,
@@ -46,134 +36,132 @@ class Grower:
     ) -> None:
         self.table = table
         self.max_depth = 1 << 29 if max_depth is None else max_depth
-        shapes = bytearray([SPLITS[split]] * len(table.columns))
+        shape = SPLITS[split]
+        shapes = bytearray(len(table.columns))
         for index, column in enumerate(table.columns):
-            if column.kind == NUMBER:
-                shapes[index] = RANGES if split == "multiway" and table.lows[index] is None else THRESHOLD
-        self.search = Search(table, columns, shapes, int(gini), least, gap)
-        self.nodes = words(64)
-        self.counts = words(32 + len(table.classes))
+            equal_bins = shape == MULTIWAY and table.lows[index] is None
+            shapes[index] = shape if column.kind != NUMBER else RANGES if equal_bins else THRESHOLD
+        self.search = _search.Search(table, columns, shapes, int(gini), least, gap)
+        self.nodes = nodes = words(128)
+        self.counts = counts = words(64 + len(table.classes))
         self.extras = array("I")
-        self.roots: list[int] = []
-        self.node_count = 0
-        self.thresholds: dict[int, int] = {}
+        self.node_count = 1
+        most = 0
+        for label, count in enumerate(table.class_counts):
+            if count:
+                counts[nodes[3]] = count << 8 | label
+                nodes[3] += 1
+            if count > most:
+                most, nodes[0] = count, label << 8
 
     def grow(self, status: "Status") -> "Steps":
-        """Add a tree. `status.done` gains each row as it comes to rest in a leaf."""
+        """`status.done` gains the rows as they come to rest in leaves."""
         search, store, nodes, counts = self.search, self.table.store, self.nodes, self.counts
-        state, bounds, mixed = search.state, search.bounds, search.mixed
-        classes, column_count = len(self.table.classes), len(search.columns)
-        stack = [(self._root(), 0, self.table.row_count, self.max_depth, 0)]
-        if not self.max_depth or max(self.table.class_counts) == self.table.row_count:
-            return
-        finished = status.done + self.table.row_count
+        state, bounds, mixed, draw, accept = search.state, search.bounds, search.mixed, self.draw, self.accept
+        classes, every = len(self.table.classes), len(search.columns)
+        before = status.done
+        node_room = count_room = 0
+        # Five numbers for each waiting node: a tuple each would cost more than scoring a small one.
+        stack = [0, 0, self.table.row_count, self.max_depth, 0] if self.max_depth and nodes[3] > 1 else []
+        pop, push = stack.pop, stack.append
         store.begin()
         while stack:
-            node, start, end, depth, spent = stack.pop()
-            status.done = finished - self.table.row_count + start
+            spent, depth, end, start, node = pop(), pop(), pop(), pop(), pop()
+            status.done = before + start
             search.open(node, nodes, counts, spent)
-            limit = self.draw(spent)
-            while search.plan(limit):
+            limit = draw(spent) if draw else every
+            while state[LAST] < limit:
+                search.plan(limit)
                 for cells, order, first, last in store.spans(start, end):
                     search.count(cells, order, first, last)
                     yield
                 search.score()
                 search.harvest()
-                if limit < column_count and state[LAST] == limit:
-                    limit = self.draw_more(limit)
+                if draw and state[LAST] == limit and not state[KIND]:
+                    limit = draw(limit)
             kind = state[KIND]
-            if not kind or not self.accept(node):
+            if not kind or (accept and not accept(node)):
                 continue
-            child, branches = self.node_count, state[BRANCHES]
-            self.node_count += branches
-            if 4 * self.node_count > len(nodes) or nodes[4 * child - 1] + branches * classes > len(counts):
-                self._reserve(child, branches * classes)
+            child, branch = self.node_count, state[BRANCHES]
+            self.node_count = child + branch
+            if child + branch > node_room or nodes[4 * child - 1] + branch * classes > count_room:
+                node_room = _reserve(nodes, 4 * (child + branch)) >> 2
+                count_room = _reserve(counts, nodes[4 * child - 1] + branch * classes)
             search.attach(node, nodes, counts, child, start)
             if kind != MULTIWAY and kind != EQUALS:
-                self._complete(node, kind)
-            if depth > 1:
-                waiting = len(stack)
-                for branch in range(branches - 1, -1, -1):
-                    if mixed[branch]:
-                        stack.append(
-                            (child + branch, bounds[branch], bounds[branch + 1], depth - 1, state[SPENT])
-                        )
-                if len(stack) > waiting:
-                    store.split(state[COLUMN], search.route, bounds, branches)
-        status.done = finished
-
-    # A forest and `auto` change these three.
-
-    def draw(self, spent: int) -> int:
-        """Return the position in `search.columns` before which this node may choose."""
-        return len(self.search.columns)
-
-    def draw_more(self, limit: int) -> int:
-        return limit
-
-    def accept(self, node: int) -> bool:
-        return True
+                self._complete(4 * node + 2, kind)
+            waiting = False
+            while branch and depth > 1:
+                branch -= 1
+                if mixed[branch]:
+                    push(child + branch)
+                    push(bounds[branch])
+                    push(bounds[branch + 1])
+                    push(depth - 1)
+                    push(state[SPENT])
+                    waiting = True
+            if waiting:
+                store.split(state[COLUMN], search.route, bounds, state[BRANCHES])
+        status.done = before + self.table.row_count
 
     def tree(self, algorithm: str) -> Tree:
         table, size = self.table, 4 * self.node_count
         self.search = None  # type: ignore[assignment]
         table.store.end()
         nodes, counts = self.nodes[:size], self.counts[: self.nodes[size - 1]]
-        return Tree(
-            table.columns, table.label_name, table.classes, algorithm, nodes, counts, self.extras, self.roots
-        )
+        return Tree(table.columns, table.label_name, table.classes, algorithm, nodes, counts, self.extras)
 
-    def _root(self) -> int:
-        root, totals = self.node_count, list(self.table.class_counts)
-        self.roots.append(root)
-        self.node_count += 1
-        self._reserve(root, len(totals))
-        used = self.nodes[4 * root - 1] if root else 0
-        for label, count in enumerate(totals):
-            if count:
-                self.counts[used] = count << 8 | label
-                used += 1
-        self.nodes[4 * root] = totals.index(max(totals)) << 8
-        self.nodes[4 * root + 3] = used
-        return root
-
-    def _reserve(self, child: int, more_counts: int) -> None:
-        counted = self.nodes[4 * child - 1] if child else 0
-        for buffer, needed in ((self.nodes, 4 * self.node_count), (self.counts, counted + more_counts)):
-            if needed > len(buffer):
-                buffer.extend(words(needed - len(buffer) + (needed >> 1)))
-
-    def _complete(self, node: int, kind: int) -> None:
+    def _complete(self, operand: int, kind: int) -> None:
         """Restate a test on bins as one on raw values."""
-        search, table, extras = self.search, self.table, self.extras
-        state = search.state
-        column = state[COLUMN]
+        search, nodes, extras = self.search, self.nodes, self.extras
+        column = search.state[COLUMN]
+        highs, lows = self.table.highs[column], self.table.lows[column]
         if kind == THRESHOLD:
-            below, above = state[BELOW], state[ABOVE]
-            highs, lows = table.highs[column], table.lows[column]
-            if not below:
-                key = 0  # only a missing value is not above it
-            elif lows is None:
-                key = highs[below - 1]
-            else:
-                gap = column << 16 | below << 8 | above
-                key = self.thresholds.get(gap, 0)
-                if not key:
-                    key = between(highs[below - 1], lows[above - 1])
-                    if len(self.thresholds) < 64:
-                        self.thresholds[gap] = key
-            self.nodes[4 * node + 2] = key
+            below, above = nodes[operand] - 1, search.state[_search.ABOVE] - 1
+            if below < 0:
+                return  # the key 0: only a missing value is not above it
+            if lows is None:
+                nodes[operand] = highs[below]
+            elif not _whole_middle(nodes, operand, highs, below, lows, above):
+                from .keys import between
+
+                nodes[operand] = between(highs[below], lows[above])
             return
-        self.nodes[4 * node + 2] = len(extras)
+        nodes[operand] = len(extras)
         if kind == RANGES:
-            extras.append(len(table.highs[column]))
-            extras.extend(table.highs[column][:-1])
+            extras.append(len(highs))
+            extras.extend(highs[:-1])
         else:
-            # Categories that no row here has join the larger side.
-            larger = int(search.bounds[2] - search.bounds[1] >= search.bounds[1] - search.bounds[0])
-            members = words(8)
-            for code in range(1, 256):
-                branch = search.route[code] if code < table.sizes[column] else 2
-                if (larger if branch == 2 else branch) == 0:
-                    members[code >> 5] |= 1 << (code & 31)
-            extras.extend(members)
+            from ._subsets import members
+
+            extras.extend(members(search.route, search.sizes[column], search.bounds))
+
+
+def _reserve(buffer: array, needed: int) -> int:
+    if needed > len(buffer):
+        buffer.extend(words(needed - len(buffer) + (needed >> 1)))
+    return len(buffer)
+
+
+@micropython.viper
+def _whole_middle(nodes: ptr32, operand: int, highs: ptr32, below: int, lows: ptr32, above: int) -> int:
+    """Between two counts or readings (whole, from 0 to 2**22), store the midpoint; else return 0."""
+    total = 0
+    key = uint(highs[below])
+    for _ in range(2):
+        if not key >> 31:
+            return 0
+        bits = int(key - (uint(1) << 31))
+        if bits:
+            shift = 150 - (bits >> 23)
+            bits = bits & 0x7FFFFF | 0x800000
+            if shift < 2 or shift > 23 or bits & ((1 << shift) - 1):
+                return 0
+            total += bits >> shift
+        key = uint(lows[above])
+    exponent = 148
+    while not total >> 23:
+        total <<= 1
+        exponent -= 1
+    nodes[operand] = (uint(1) << 31) + uint((exponent << 23) + total)
+    return 1

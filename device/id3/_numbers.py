@@ -13,29 +13,33 @@ RAW_FLOAT = const(1)  # this byte, then a float32's bits as eight hex digits, is
 _POINT = const(48)  # room for the zeros that lead the smallest float32
 _DIGITS_END = const(168)  # a tie between two float32 values has at most 113 digits
 
+# One-digit cells are the commonest, and skip the arithmetic.
+_DIGIT_KEYS = array(
+    "I", [top << 20 for top in (0x800, 0xBF8, 0xC00, 0xC04, 0xC08, 0xC0A, 0xC0C, 0xC0E, 0xC10, 0xC11)]
+)
+
 
 @micropython.viper
 def parse(
-    text: ptr8,
-    spans: ptr16,
-    span: int,
-    span_step: int,
-    keys: ptr32,
-    at: int,
-    step: int,
-    end: int,
-    digits: ptr8,
-) -> int:
+    index: int, text: ptr8, spans: ptr16, span: int, span_step: int,
+    keys: ptr32, at: int, step: int, end: int, digits: ptr8,
+) -> int:  # fmt: skip
     """Set `keys[at:end:step]` from cells of `text`, rounding to nearest, ties to even.
 
     Stop at the first cell that is no number, and return its `at`; else return `end` or more.
+    `index` is a parameter only so that viper gives it a register.
     """
+    digit_keys = ptr32(_DIGIT_KEYS)
     while at < end:
         index = spans[span]
         stop = spans[span + 1]
         span += span_step
         byte = text[index]
         length = stop - index
+        if not length - 1 and byte >= 48 and byte <= 57:
+            keys[at] = digit_keys[byte - 48]
+            at += step
+            continue
         negative = 0
         bits = 0
         if length == 0 or (length == 1 and byte == 63):  # blank or ?
@@ -174,5 +178,5 @@ def key_of_text(text: bytes) -> "int | None":
     if len(text) > 65535:
         return None
     key = array("I", (0,))
-    parsed = parse(text + b" ", array("H", (0, len(text))), 0, 0, key, 0, 1, 1, scratch())
+    parsed = parse(0, text + b" ", array("H", (0, len(text))), 0, 0, key, 0, 1, 1, scratch())
     return key[0] if parsed else None

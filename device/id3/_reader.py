@@ -4,7 +4,7 @@ from . import _bins
 from ._numbers import parse, scratch
 from ._store import Rows
 from ._viper import const, words
-from ._words import Words, check_for_numbers
+from ._words import Words
 from .errors import DataError
 from .tree import CATEGORY, NUMBER, UNUSED, Column
 
@@ -50,7 +50,7 @@ class Parser:
             if field is None:
                 continue
             if not coders[slot]:
-                row = parse(text, spans, 2 * field, 2 * width, values, slot, step, end, digits) // step
+                row = parse(0, text, spans, 2 * field, 2 * width, values, slot, step, end, digits) // step
                 if row == rows:
                     continue
                 line = scanner.lines[row]
@@ -96,7 +96,6 @@ class Reader(Parser):
         column = Column(self.scanner.names[self.fields[slot]], CATEGORY, self.declared.get(slot) or ())
         most = MOST_CLASSES if slot == len(self.fields) - 1 else MOST_CATEGORIES
         self.coders[slot] = Words(column, most, self.table.notes)
-        self.coders[slot].first_word = self.first_words.get(slot)
         self.surveys[slot] = None
 
     def _on_word(self, slot: int, line: int, word: str) -> None:
@@ -150,7 +149,10 @@ class Reader(Parser):
             cut = lows = highs = None
             if coder:
                 column, missing, trends = coder.column, coder.uses[0], 0
-                check_for_numbers(coder, scanner.path)
+                if coder.has_digits and slot in self.first_words:
+                    from ._doubts import check_for_numbers
+
+                    check_for_numbers(coder, scanner.path, *self.first_words[slot])
                 if coder.overflowed:
                     column = Column(column.name, UNUSED)
                     table.notes.append(

@@ -15,7 +15,9 @@ _LONGEST_ROW = const(65000)  # spans are 16-bit
 # What a byte is to the scanner; any other is part of a cell.
 _BLANK = const(1)
 _SEPARATOR = const(2)
-_ROW_END = const(3)
+_ROW_END = const(4)
+_OPENS = const(8)
+_STOPS = const(_SEPARATOR | _ROW_END)
 _QUOTE = const(34)
 
 # Words of `state`.
@@ -46,6 +48,7 @@ class Scanner:
         self.kinds = kinds = bytearray(256)
         kinds[9] = kinds[32] = _BLANK
         kinds[10] = kinds[13] = _ROW_END
+        kinds[_QUOTE] = _OPENS
         self._restart()
         if names is None:
             names = self._header()
@@ -65,7 +68,7 @@ class Scanner:
         """Scan the next rows and return how many the bit mask `keep` selects, or -1 at the end."""
         more = self._refill()
         before = self.state[_AT]
-        rows = self._split(len(self.names), self.most_rows, keep or b"", -1 if keep is None else len(keep))
+        rows = self._split(len(self.names), self.most_rows, keep)
         if rows == _RAGGED:
             cause = "%d cells, but the header has %d" % (self.state[_CELLS], len(self.names))
             raise self.error(cause + ("" if self.state[_ROW] else "; is there a title above the header?"))
@@ -76,12 +79,12 @@ class Scanner:
         return rows
 
     def cell(self, index: int) -> bytes:
-        return bytes(self.text[self.spans[2 * index] : self.spans[2 * index + 1]])
+        return bytes(memoryview(self.text)[self.spans[2 * index] : self.spans[2 * index + 1]])
 
     def decode(self, cell: bytes, line: int) -> str:
         try:
             if b"\0" not in cell:
-                return cell.decode().replace('""', '"')
+                return (cell.replace(b'""', b'"') if b'"' in cell else cell).strip().decode()
         except UnicodeError:
             pass
         raise DataError("not UTF-8 text; save the file as CSV UTF-8", self.path, line)
@@ -141,11 +144,11 @@ class Scanner:
     def _first_row(self, width: int) -> int:
         """Scan up to the first row that is not empty, and return what `_split` does."""
         state = self.state
-        found = self._split(width, 1, b"", -1)
+        found = self._split(width, 1)
         while not found:
             more = self._refill()
             before = state[_AT]
-            found = self._split(width, 1, b"", -1)
+            found = self._split(width, 1)
             if not found and state[_AT] == before and not self._grow(more):
                 raise DataError("the file is empty", self.path)
         state[_ROW] = 0
@@ -170,82 +173,93 @@ class Scanner:
         self.kinds[separator] = _SEPARATOR
         self._make_room(1, width)
         self._first_row(width)
-        self.header_line = self.lines[0]
-        return [self.decode(self.cell(index), self.header_line).strip() for index in range(width)]
+        return [self.decode(self.cell(index), self.lines[0]) for index in range(width)]
 
-    @micropython.viper
-    def _split(self, width: int, most: int, keep: ptr8, keep_size: int) -> int:
+    def _split(self, width: int, most: int, keep: "Any" = None) -> int:
         """Scan whole rows, skipping empty ones; return how many were kept, or what stopped the first."""
-        text = ptr8(self.text)
-        kinds = ptr8(self.kinds)
-        spans = ptr16(self.spans)
-        lines = ptr32(self.lines)
-        state = ptr32(self.state)
-        at = state[_AT]
-        end = state[_END]
-        line = state[_LINE]
-        newline = state[_NEWLINE]
-        rows = 0
-        while rows < most and at < end:
-            first = rows * width * 2
-            limit = first + width * 2
-            span = first
-            filled = first  # just past the last cell that holds anything
-            kind = _SEPARATOR
-            while kind == _SEPARATOR:
-                start = at
-                kind = kinds[text[at]]
-                while kind == _BLANK:
-                    at += 1
-                    start = at
-                    kind = kinds[text[at]]
-                if text[at] == _QUOTE:
-                    start += 1
-                    while True:
-                        at += 1
-                        if at >= end:
-                            return rows
-                        if text[at] == newline:
-                            line += 1
-                        elif text[at] == _QUOTE:
-                            at += 1
-                            if text[at] != _QUOTE:
-                                break
-                    stop = at - 1
-                    while kinds[text[at]] == _BLANK:
-                        at += 1
-                    kind = kinds[text[at]]
-                    if not kind:
-                        return rows if rows else _STRAY_QUOTE
-                    while kinds[text[start]] == _BLANK:
-                        start += 1
-                else:
-                    while kind < _SEPARATOR:
-                        at += 1
-                        kind = kinds[text[at]]
-                    stop = at
+        state, keep_size = self.state, -1 if keep is None else len(keep)
+        return _split(
+            state[_AT],
+            self.text,
+            self.kinds,
+            self.spans,
+            self.lines,
+            state,
+            width,
+            most,
+            keep or b"",
+            keep_size,
+        )
+
+
+@micropython.viper
+def _split(
+    at: int, text: ptr8, kinds: ptr8, spans: ptr16, lines: ptr32, state: ptr32,
+    width: int, most: int, keep: ptr8, keep_size: int,
+) -> int:  # fmt: skip
+    end = state[_END]
+    line = state[_LINE]
+    newline = state[_NEWLINE]
+    rows = 0
+    while rows < most and at < end:
+        first = rows * width * 2
+        limit = first + width * 2
+        span = first
+        filled = first  # just past the last cell that holds anything
+        kind = _SEPARATOR
+        while kind & _SEPARATOR:
+            kind = kinds[text[at]]
+            while kind & _BLANK:
                 at += 1
-                if stop > start:
-                    while kinds[text[stop - 1]] == _BLANK:
-                        stop -= 1
-                    filled = span + 2
-                if span < limit:
-                    spans[span] = start
-                    spans[span + 1] = stop
-                span += 2
-            if at > end:  # that was the sentinel
-                break
-            if filled > first:
-                if span < limit or filled > limit:
-                    state[_CELLS] = ((span if span < limit else filled) - first) >> 1
-                    return rows if rows else _RAGGED
-                row = state[_ROW]
-                state[_ROW] = row + 1
-                if keep_size < 0 or (row >> 3 < keep_size and keep[row >> 3] >> (row & 7) & 1):
-                    lines[rows] = state[_LINE]
-                    rows += 1
-            if text[at - 1] == newline:
-                line += 1
-            state[_AT] = at
-            state[_LINE] = line
-        return rows
+                kind = kinds[text[at]]
+            start = at
+            if kind & _OPENS:
+                start += 1
+                while True:
+                    at += 1
+                    if at >= end:
+                        return rows
+                    if text[at] == newline:
+                        line += 1
+                    elif text[at] == _QUOTE:
+                        at += 1
+                        if text[at] != _QUOTE:
+                            break
+                stop = at - 1
+                while kinds[text[at]] & _BLANK:
+                    at += 1
+                kind = kinds[text[at]]
+                if not kind & _STOPS:
+                    return rows if rows else _STRAY_QUOTE
+                while kinds[text[start]] & _BLANK:
+                    start += 1
+            else:
+                while not kind & _STOPS:
+                    at += 1
+                    kind = kinds[text[at]]
+                stop = at
+            at += 1
+            if stop - start:
+                while kinds[text[stop - 1]] & _BLANK:
+                    stop -= 1
+                filled = span + 2
+            if span < limit:
+                spans[span] = start
+                spans[span + 1] = stop
+            span += 2
+        if at > end:  # that was the sentinel
+            break
+        if filled > first:
+            if span < limit or filled > limit:
+                state[_CELLS] = ((span if span < limit else filled) - first) >> 1
+                return rows if rows else _RAGGED
+            row = state[_ROW]
+            state[_ROW] = row + 1
+            if keep_size < 0 or (row >> 3 < keep_size and keep[row >> 3] >> (row & 7) & 1):
+                lines[rows] = state[_LINE]
+                rows += 1
+        if text[at - 1] == newline:
+            line += 1
+        state[_AT] = at
+        state[_LINE] = line
+    return rows

@@ -1,4 +1,8 @@
-"""Finds a node's best split: counts a histogram of bins by class, scores it, and writes the children."""
+"""Finds a node's best split: counts a histogram of bins by class, scores it, and writes the children.
+
+Viper keeps only a function's first two locals in registers, and a countdown tests in a third of the
+time of a `for`. That shapes the hot loops here.
+"""
 
 from array import array
 
@@ -23,10 +27,10 @@ _LEAST = const(1)  # rows in a leaf
 _CAUTIOUS = const(2)
 _CAPACITY = const(3)
 ROWS = const(4)
-_CLASSES = const(5)
-_MAJORITY = const(6)  # as an index into the classes present
-_STRIDE = const(7)
-_SHIFT = const(8)
+CLASSES = const(5)
+MAJORITY = const(6)  # as an index into the classes present
+STRIDE = const(7)
+SHIFT = const(8)
 _FIRST = const(9)  # the positions of the columns being counted
 LAST = const(10)
 SPENT = const(11)  # the columns before this position have one value here
@@ -40,15 +44,16 @@ _MISSING = const(18)  # whether any row lacks the value
 _START = const(19)  # where the best column is in the histogram, if it is there now, plus 1
 _STATE_SIZE = const(20)
 
-_TABLE_SIZE = const(512)
+_TABLE_BITS = const(9)  # counts of this many bits have their term in the table
 _NO_COST = const((1 << 30) - 1)
 
 
 class Search:
     """The buffers of the search, reused from node to node. The histogram is all zeros between uses.
 
-    `columns` lists the usable columns, and `shapes[column]` says how each may split. A `cautious`
-    search charges a test for the candidates it was chosen from, and breaks ties by `gap`.
+    `columns` lists the usable columns, and `shapes[column]` says how each may split. A search with a
+    `gap` function is cautious: it charges a test for the candidates it was chosen from, and breaks ties
+    by the wider gap.
     """
 
     def __init__(
@@ -59,19 +64,20 @@ class Search:
         self.shapes = shapes
         self.columns = array("H", columns)
         self.gap = gap
-        self.label_at = len(sizes)
         self.terms = term_table(table.row_count, gini)
-        widest = max(sizes)
-        branches = max([2] + [sizes[c] for c in columns if shapes[c] in (RANGES, MULTIWAY)])
+        widest, slots, branches = max(sizes), sum(sizes), 2
+        for column in columns:
+            if sizes[column] > branches and shapes[column] in (RANGES, MULTIWAY):
+                branches = sizes[column]
         # Columns are counted as many at a time as fit. The upper bound keeps each step short.
-        capacity = max(widest * classes, min(sum(sizes) * classes, table.memory >> 4, 16384))
+        capacity = max(widest * classes, min(slots * classes, table.memory >> 4, 16384))
         self.histogram = words(capacity)
-        self.seen = bytearray(min(capacity, sum(sizes)))
-        self.offsets = words(len(sizes) + 1)
+        self.seen = bytearray(min(capacity, slots))
+        self.picked = words(len(sizes))  # the columns being counted
+        self.offsets = words(len(sizes) + 1)  # and where each starts in the histogram
         self.present = bytearray(classes)
         self.bases = words(classes + 1)  # by label cell: the class's part of the histogram
-        self.totals = words(classes)
-        self.side = words(classes)
+        self.totals = words(2 * classes)  # then those on one side of a split
         self.visit = bytearray(widest)
         self.route = bytearray(widest)  # the best split: branch by bin
         self.tally = words(branches * classes)  # its rows by branch and class
@@ -80,323 +86,374 @@ class Search:
         self.state = state = words(_STATE_SIZE)
         state[_GINI], state[_LEAST], state[_CAUTIOUS], state[_CAPACITY] = gini, least, bool(gap), capacity
 
-    @micropython.viper
-    def open(self, node: int, nodes: ptr32, counts: ptr32, spent: int):
+    def open(self, node: int, nodes: array, counts: array, spent: int) -> None:
         """Start on a node, sizing the histogram by the classes it has."""
-        state = ptr32(self.state)
-        present = ptr8(self.present)
-        totals = ptr32(self.totals)
-        bases = ptr32(self.bases)
-        first = nodes[4 * node - 1] if node else 0
-        classes = nodes[4 * node + 3] - first
-        stride = state[_CAPACITY] // classes
-        rows = 0
-        for slot in range(classes):
-            label = counts[first + slot] & 255
-            if label == nodes[4 * node] >> 8 & 255:
-                state[_MAJORITY] = slot
-            present[slot] = label
-            bases[label + 1] = slot * stride
-            totals[slot] = counts[first + slot] >> 8
-            rows += totals[slot]
-        shift = 0
-        while rows >> shift >= _TABLE_SIZE:
-            shift += 1
-        state[ROWS] = rows
-        state[_CLASSES] = classes
-        state[_STRIDE] = stride
-        state[_SHIFT] = shift
-        state[SPENT] = spent
-        state[LAST] = spent
-        state[COST] = _NO_COST
-        state[KIND] = 0
+        _open(self.state, 4 * node, nodes, counts, spent, self.present, self.totals, self.bases)
 
-    @micropython.viper
     def plan(self, limit: int) -> int:
         """Lay out as many of the next columns before position `limit` as fit; return how many."""
-        state = ptr32(self.state)
-        columns = ptr16(self.columns)
-        sizes = ptr8(self.sizes)
-        offsets = ptr32(self.offsets)
-        position = state[LAST]
-        state[_FIRST] = position
-        used = 0
-        while position < limit and used + sizes[columns[position]] <= state[_STRIDE]:
-            offsets[position] = used
-            used += sizes[columns[position]]
-            position += 1
-        offsets[position] = used
-        state[LAST] = position
-        state[_START] = 0
-        return position - state[_FIRST]
+        self.planned = _plan(self.state, self.columns, limit, self.sizes, self.picked, self.offsets)
+        return self.planned
 
-    @micropython.viper
-    def count(self, cells: ptr8, order: ptr32, start: int, end: int):
-        histogram = ptr32(self.histogram)
-        seen = ptr8(self.seen)
-        columns = ptr16(self.columns)
-        offsets = ptr32(self.offsets)
-        bases = ptr32(self.bases)
-        state = ptr32(self.state)
-        first = state[_FIRST]
-        last = state[LAST]
-        label_at = int(self.label_at)
-        for at in range(start, end):
-            row = order[at]
-            base = bases[cells[row + label_at]]
-            for position in range(first, last):
-                slot = offsets[position] + cells[row + columns[position]]
-                seen[slot] = 1
-                histogram[base + slot] += 1
+    def count(self, cells: bytearray, order: array, start: int, end: int) -> None:
+        _count(
+            0, self.planned, cells, order, start, end, self.picked, self.offsets, self.bases, self.histogram, self.seen, len(self.sizes)
+        )  # fmt: skip
 
-    @micropython.viper
-    def score(self):
+    def score(self) -> None:
         """Try every split of the columns just counted, and keep the one of least cost.
 
         The cost is the children's impurity times their rows. Ties go to the first column.
         """
-        state = ptr32(self.state)
-        histogram = ptr32(self.histogram)
-        seen = ptr8(self.seen)
-        columns = ptr16(self.columns)
-        offsets = ptr32(self.offsets)
-        shapes = ptr8(self.shapes)
-        totals = ptr32(self.totals)
-        side = ptr32(self.side)
-        visit = ptr8(self.visit)
-        terms = ptr32(self.terms)
-        rows = state[ROWS]
-        classes = state[_CLASSES]
-        stride = state[_STRIDE]
-        shift = state[_SHIFT]
-        gini = state[_GINI]
-        least = state[_LEAST]
-        for position in range(state[_FIRST], state[LAST]):
-            column = columns[position]
-            start = offsets[position]
-            filled = 0
-            for slot in range(start, offsets[position + 1]):
-                if seen[slot]:
-                    visit[filled] = slot - start
-                    filled += 1
-            if filled < 2:  # nor will it have more below this node
-                columns[position] = columns[state[SPENT]]
-                columns[state[SPENT]] = column
-                state[SPENT] += 1
-                continue
-            shape = shapes[column]
-            # A second sweep sends missing numbers the other way, or tries groups of categories.
-            sweeps = 1 + int(shape == THRESHOLD and visit[0] == 0) + int(shape == SUBSET and filled > 3)
-            for sweep in range(sweeps):
-                kind = shape
-                first = 0
-                last = filled
-                if shape == THRESHOLD:
-                    first = sweep
-                    last -= 1
-                elif shape == SUBSET and sweep:
-                    self.sort_by_share(start, filled)
-                    last -= 1
-                elif shape == SUBSET or shape == EQUALS:  # noqa: SIM109
-                    kind = EQUALS
-                    if filled == 2:  # both tests part the rows alike
-                        first = int(visit[0] == 0)
-                        last = first + 1
-                many = int(kind == MULTIWAY or kind == RANGES)  # noqa: SIM109
-                growing = int(kind == THRESHOLD or kind == SUBSET)  # noqa: SIM109
-                best = 0 if many else _NO_COST
-                best_at = -1
-                ample = 0
-                for at in range(first, last):
-                    # One side is this bin, or all the bins so far; the other side is the rest.
-                    slot = start + visit[at]
-                    size = 0
-                    inside = 0
-                    outside = 0
-                    for label in range(classes):
-                        count = histogram[slot]
-                        slot += stride
-                        if growing:
-                            if at > first:
-                                count += side[label]
-                            side[label] = count
-                        size += count
-                        inside += (
-                            terms[count] >> shift if count < _TABLE_SIZE else int(term(count, shift, gini))
+        _score(
+            0, 0, self, self.state, self.histogram, self.seen, self.columns, self.offsets, self.shapes, self.totals, self.visit, self.terms
+        )  # fmt: skip
+
+    def harvest(self) -> None:
+        """Tally the best split's children if its column was just counted, and wipe the histogram."""
+        state = self.state
+        _harvest(
+            self.offsets[self.planned], self.seen, state, self.histogram, self.route, self.tally, self.sizes
+        )
+
+    def attach(self, node: int, nodes: array, counts: array, child: int, start: int) -> None:
+        """Make `node` the best split, with new leaves from `child` on; fill `bounds` and `mixed`."""
+        _attach(
+            self.state,
+            nodes,
+            4 * node,
+            counts,
+            child,
+            start,
+            self.tally,
+            self.present,
+            self.bounds,
+            self.mixed,
+            self.route,
+        )
+
+    def sort_by_share(self, start: int, filled: int) -> None:
+        from ._subsets import sort_by_share
+
+        state = self.state
+        sort_by_share(
+            self.visit, filled, self.histogram, start, state[CLASSES], state[STRIDE], state[MAJORITY]
+        )
+
+
+@micropython.viper
+def _open(
+    state: ptr32, at: int, nodes: ptr32, counts: ptr32, spent: int, present: ptr8, totals: ptr32, bases: ptr32
+):
+    first = nodes[at - 1] if at else 0
+    slot = nodes[at + 3] - first
+    state[CLASSES] = slot
+    stride = state[_CAPACITY] // slot
+    majority = nodes[at] >> 8 & 255
+    rows = 0
+    while slot:
+        slot -= 1
+        at = counts[first + slot]
+        label = at & 255
+        if label == majority:
+            state[MAJORITY] = slot
+        present[slot] = label
+        bases[label + 1] = slot * stride
+        totals[slot] = at >> 8
+        rows += at >> 8
+    state[ROWS] = rows
+    rows >>= _TABLE_BITS
+    while rows:
+        rows >>= 1
+        slot += 1
+    state[SHIFT] = slot
+    state[STRIDE] = stride
+    state[SPENT] = spent
+    state[LAST] = spent
+    state[COST] = _NO_COST
+    state[KIND] = 0
+
+
+@micropython.viper
+def _plan(state: ptr32, columns: ptr16, limit: int, sizes: ptr8, picked: ptr32, offsets: ptr32) -> int:
+    first = state[LAST]
+    count = 0
+    used = 0
+    while first + count < limit:
+        column = columns[first + count]
+        used += sizes[column]
+        if used > state[STRIDE]:
+            break
+        picked[count] = column
+        count += 1
+        offsets[count] = used
+    state[_FIRST] = first
+    state[LAST] = first + count
+    state[_START] = 0
+    return count
+
+
+@micropython.viper
+def _count(
+    slot: int, left: int, cells: ptr8, order: ptr32, start: int, end: int,
+    picked: ptr32, offsets: ptr32, bases: ptr32, histogram: ptr32, seen: ptr8, label_at: int,
+):  # fmt: skip
+    planned = left
+    while start < end:
+        row = order[start]
+        start += 1
+        slot = row + label_at
+        slot = cells[slot]
+        base = bases[slot]
+        left = planned
+        while left:
+            left -= 1
+            slot = picked[left] + row
+            slot = cells[slot]
+            slot += offsets[left]
+            seen[slot] = 1
+            slot += base
+            histogram[slot] = histogram[slot] + 1
+
+
+@micropython.viper
+def _score(
+    count: int, label: int, search: object, state: ptr32, histogram: ptr32, seen: ptr8,
+    columns: ptr16, offsets: ptr32, shapes: ptr8, totals: ptr32, visit: ptr8, terms: ptr32,
+):  # fmt: skip
+    rows = state[ROWS]
+    classes = state[CLASSES]
+    stride = state[STRIDE]
+    shift = state[SHIFT]
+    gini = state[_GINI]
+    least = state[_LEAST]
+    position = state[_FIRST]
+    group = 0
+    while position < state[LAST]:
+        column = columns[position]
+        position += 1
+        start = offsets[group]
+        group += 1
+        label = start
+        count = offsets[group] - start
+        filled = 0
+        while count:
+            if seen[label]:
+                visit[filled] = label - start
+                filled += 1
+            label += 1
+            count -= 1
+        if not filled >> 1:  # one value, here and so in every node below
+            count = state[SPENT]
+            columns[position - 1] = columns[count]
+            columns[count] = column
+            state[SPENT] = count + 1
+            continue
+        shape = shapes[column]
+        many = int(shape == MULTIWAY) | int(shape == RANGES)
+        growing = int(shape == THRESHOLD)
+        kind = shape if many | growing else EQUALS
+        first = 0
+        last = filled - growing
+        if not (many | growing | filled - 2):  # both tests part the rows alike
+            first = seen[start]
+            last = first + 1
+        while True:
+            best = 0 if many else _NO_COST
+            best_at = -1
+            ample = 0
+            at = first
+            while last - at:
+                # One side is this bin, or all the bins so far; the other side is the rest.
+                slot = start + visit[at]
+                size = 0
+                inside = 0
+                outside = 0
+                label = 0
+                while label - classes:
+                    count = histogram[slot]
+                    slot += stride
+                    if growing:
+                        if at - first:
+                            count += totals[label + classes]
+                        totals[label + classes] = count
+                    size += count
+                    inside += int(term(count, shift, gini)) if count >> _TABLE_BITS else terms[count] >> shift
+                    if not many:
+                        count = totals[label] - count
+                        outside += (
+                            int(term(count, shift, gini)) if count >> _TABLE_BITS else terms[count] >> shift
                         )
-                        if not many:
-                            count = totals[label] - count
-                            outside += (
-                                terms[count] >> shift
-                                if count < _TABLE_SIZE
-                                else int(term(count, shift, gini))
-                            )
+                    label += 1
+                cost = 0
+                count = size
+                label = 2 - many
+                while label:
+                    label -= 1
                     inside = (
-                        terms[size] >> shift if size < _TABLE_SIZE else int(term(size, shift, gini))
+                        int(term(count, shift, gini)) if count >> _TABLE_BITS else terms[count] >> shift
                     ) - inside
                     if gini:
-                        inside = (inside // size << 10) + (inside % size << 10) // size
-                    if many:
-                        best += inside
-                        ample += int(size >= least)
-                        if ample > 1:
+                        inside = (inside // count << 10) + (inside % count << 10) // count
+                    cost += inside
+                    inside = outside
+                    count = rows - size
+                if many:
+                    best += cost
+                    if size >= least:
+                        if ample:
                             best_at = at
-                    elif size >= least and rows - size >= least:
-                        size = rows - size
-                        outside = (
-                            terms[size] >> shift if size < _TABLE_SIZE else int(term(size, shift, gini))
-                        ) - outside
-                        if gini:
-                            outside = (outside // size << 10) + (outside % size << 10) // size
-                        if inside + outside < best:
-                            best = inside + outside
-                            best_at = at
-                if best_at < 0:
-                    continue
-                if state[_CAUTIOUS] and not gini and not many:
+                        ample = 1
+                elif cost < best and size >= least and count >= least:
+                    best = cost
+                    best_at = at
+                at += 1
+            if best_at + 1:
+                if state[_CAUTIOUS] and not gini | many:
                     # Naming one of n candidates takes log2(n) bits; a category test pays half.
-                    choices = last - first
-                    bits = terms[choices] // choices
-                    if kind == SUBSET:
-                        bits = choices << 16
-                    best += bits >> (shift + int(kind != THRESHOLD))
+                    count = last - first
+                    count = count << 16 if kind == SUBSET else terms[count] // count
+                    best += count >> (shift + int(kind != THRESHOLD))
                 if best < 0:  # rounding
                     best = 0
                 if best <= state[COST]:
-                    self.consider(best, column, kind, start, first if growing else best_at, best_at, filled)
-
-    @micropython.viper
-    def consider(self, cost: int, column: int, kind: int, start: int, first: int, last: int, filled: int):
-        """Keep a split unless it loses a tie. A yes/no split says yes to `visit[first]` up to `visit[last]`."""
-        state = ptr32(self.state)
-        visit = ptr8(self.visit)
-        below = visit[last]
-        above = visit[last + 1] if kind == THRESHOLD else 0
-        if cost == state[COST]:
-            wider = 0
-            if state[_CAUTIOUS]:
-                wider = int(self.gap(column, below, above)) - int(
-                    self.gap(state[COLUMN], state[BELOW], state[ABOVE])
-                )
-            if wider < 0 or (wider == 0 and column >= state[COLUMN]):
-                return
-        route = ptr8(self.route)
-        size = ptr8(self.sizes)[column]
-        many = kind == MULTIWAY or kind == RANGES  # noqa: SIM109
-        missing = ptr8(self.seen)[start]
-        if kind == SUBSET:
-            for cell in range(size):
-                route[cell] = 2  # no row has it
-        for at in range(filled):
-            cell = visit[at]
-            if many:
-                route[cell] = (cell if cell else size) - 1
+                    _keep(
+                        state,
+                        visit,
+                        search,
+                        best,
+                        column,
+                        kind,
+                        start,
+                        first if growing else best_at,
+                        best_at,
+                        filled,
+                    )
+            # A second sweep sends missing numbers the other way, or tries groups of categories.
+            if kind == THRESHOLD and seen[start] - first:
+                first = 1
+            elif kind == EQUALS and shape == SUBSET and filled >> 2:
+                search.sort_by_share(start, filled)  # type: ignore[attr-defined]
+                kind = SUBSET
+                growing = 1
+                last -= 1
             else:
-                route[cell] = int(at < first or at > last)
-        state[COST] = cost
-        state[COLUMN] = column
-        state[KIND] = kind
-        state[BELOW] = below
-        state[ABOVE] = above
-        state[BRANCHES] = size - 1 + missing if many else 2
-        state[_MISSING] = missing
-        state[_START] = start + 1
+                break
 
-    @micropython.viper
-    def sort_by_share(self, start: int, filled: int):
-        """Order `visit` by the majority class's share: for two classes, the best group is then a prefix."""
-        state = ptr32(self.state)
-        histogram = ptr32(self.histogram)
-        visit = ptr8(self.visit)
-        ranks = ptr32(words(filled))
-        for at in range(filled):
-            slot = start + visit[at]
-            size = 0
-            for label in range(state[_CLASSES]):
-                size += histogram[slot + label * state[_STRIDE]]
-            rank = (histogram[slot + state[_MAJORITY] * state[_STRIDE]] << 10) // size << 8 | visit[at]
-            place = at
-            while place and ranks[place - 1] > rank:
-                ranks[place] = ranks[place - 1]
-                place -= 1
-            ranks[place] = rank
-        for at in range(filled):
-            visit[at] = ranks[at] & 255
 
-    @micropython.viper
-    def surplus(self) -> int:
-        """Return the entropy that the best split saves less what it was charged, in 16ths of a bit."""
-        state = ptr32(self.state)
-        totals = ptr32(self.totals)
-        shift = state[_SHIFT]
-        saved = int(term(state[ROWS], shift, 0)) - state[COST]
-        for slot in range(state[_CLASSES]):
-            saved -= int(term(totals[slot], shift, 0))
-        return (saved + (1 << (11 - shift))) >> (12 - shift)
+@micropython.viper
+def _keep(
+    state: ptr32,
+    visit: ptr8,
+    search: object,
+    cost: int,
+    column: int,
+    kind: int,
+    start: int,
+    first: int,
+    last: int,
+    filled: int,
+):
+    """Keep a split unless it loses a tie. A yes/no split says yes to `visit[first]` up to `visit[last]`."""
+    below = visit[last]
+    above = visit[last + 1] if kind == THRESHOLD else 0
+    if cost == state[COST]:
+        wider = 0
+        if state[_CAUTIOUS]:
+            wider = int(search.gap(column, below, above))  # type: ignore[attr-defined]
+        if wider < 0 or (not wider and column >= state[COLUMN]):
+            return
+    route = ptr8(search.route)  # type: ignore[attr-defined]
+    size = ptr8(search.sizes)[column]  # type: ignore[attr-defined]
+    many = int(kind == MULTIWAY) | int(kind == RANGES)
+    missing = ptr8(search.seen)[start]  # type: ignore[attr-defined]
+    cell = size if kind == SUBSET else 0
+    while cell:
+        cell -= 1
+        route[cell] = 2  # no row has it
+    while filled:
+        filled -= 1
+        cell = visit[filled]
+        route[cell] = (cell if cell else size) - 1 if many else int(filled < first) | int(filled > last)
+    state[COST] = cost
+    state[COLUMN] = column
+    state[KIND] = kind
+    state[BELOW] = below
+    state[ABOVE] = above
+    state[BRANCHES] = size - 1 + missing if many else 2
+    state[_MISSING] = missing
+    state[_START] = start + 1
 
-    @micropython.viper
-    def harvest(self):
-        """Tally the best split's children if its column was just counted, and wipe the histogram."""
-        state = ptr32(self.state)
-        histogram = ptr32(self.histogram)
-        seen = ptr8(self.seen)
-        route = ptr8(self.route)
-        tally = ptr32(self.tally)
-        classes = state[_CLASSES]
-        stride = state[_STRIDE]
-        start = state[_START] - 1
-        end = 0
-        if start >= 0:
-            end = start + ptr8(self.sizes)[state[COLUMN]]
-            for at in range(state[BRANCHES] * classes):
-                tally[at] = 0
-        for slot in range(ptr32(self.offsets)[state[LAST]]):
-            if seen[slot]:
-                seen[slot] = 0
-                at = slot
-                if slot < end and slot >= start:
-                    for label in range(classes):
-                        tally[route[slot - start] * classes + label] += histogram[slot + label * stride]
-                for _ in range(classes):
-                    histogram[at] = 0
-                    at += stride
 
-    @micropython.viper
-    def attach(self, node: int, nodes: ptr32, counts: ptr32, child: int, start: int):
-        """Make `node` the best split, with new leaves from `child` on; fill `bounds` and `mixed`."""
-        state = ptr32(self.state)
-        tally = ptr32(self.tally)
-        present = ptr8(self.present)
-        bounds = ptr32(self.bounds)
-        mixed = ptr8(self.mixed)
-        classes = state[_CLASSES]
-        used = nodes[4 * child - 1]
-        bounds[0] = start
-        for branch in range(state[BRANCHES]):
-            first = used
-            winner = state[_MAJORITY]  # the parent's label wins a tie, and names an empty leaf
-            at = branch * classes
-            for slot in range(classes):
-                count = tally[at + slot]
-                if count:
-                    counts[used] = count << 8 | present[slot]
-                    used += 1
-                    start += count
-                    if count > tally[at + winner]:
-                        winner = slot
-            nodes[4 * (child + branch)] = present[winner] << 8
-            nodes[4 * (child + branch) + 3] = used
-            bounds[branch + 1] = start
-            mixed[branch] = int(used - first > 1 and start - bounds[branch] >= 2 * state[_LEAST])
-        kind = state[KIND]
-        head = nodes[4 * node] | state[COLUMN] << 16 | state[_MISSING] << 3 | kind
-        if kind == MULTIWAY or kind == RANGES:  # noqa: SIM109
-            nodes[4 * node + 2] = state[BRANCHES] - state[_MISSING]
-        else:
-            nodes[4 * node + 2] = state[BELOW]
-            if state[_MISSING]:
-                head |= ptr8(self.route)[0] << 4
-            elif start - bounds[1] >= bounds[1] - bounds[0]:  # else missing values join the larger side
-                head |= 1 << 4
-        nodes[4 * node] = head
-        nodes[4 * node + 1] = child
+@micropython.viper
+def _harvest(slot: int, seen: ptr8, state: ptr32, histogram: ptr32, route: ptr8, tally: ptr32, sizes: ptr8):
+    classes = state[CLASSES]
+    stride = state[STRIDE]
+    start = state[_START] - 1
+    end = 0
+    if start + 1:
+        end = start + sizes[state[COLUMN]]
+        at = state[BRANCHES] * classes
+        while at:
+            at -= 1
+            tally[at] = 0
+    while slot:
+        slot -= 1
+        if seen[slot]:
+            seen[slot] = 0
+            to = route[slot - start] * classes + 1 if slot < end and slot >= start else 0
+            at = slot
+            left = classes
+            while left:
+                left -= 1
+                if to:
+                    tally[to - 1] += histogram[at]
+                    to += 1
+                histogram[at] = 0
+                at += stride
+
+
+@micropython.viper
+def _attach(
+    state: ptr32, nodes: ptr32, parent: int, counts: ptr32, child: int, start: int,
+    tally: ptr32, present: ptr8, bounds: ptr32, mixed: ptr8, route: ptr8,
+):  # fmt: skip
+    nodes[parent + 1] = child
+    child *= 4
+    used = nodes[child - 1]
+    bounds[0] = start
+    at = 0
+    branch = 0
+    while branch < state[BRANCHES]:
+        first = used
+        size = 0
+        winner = state[MAJORITY]  # the parent's label wins a tie, and names an empty leaf
+        most = tally[at + winner]
+        slot = 0
+        while slot < state[CLASSES]:
+            count = tally[at]
+            if count:
+                counts[used] = count << 8 | present[slot]
+                used += 1
+                size += count
+                if count > most:
+                    most = count
+                    winner = slot
+            at += 1
+            slot += 1
+        nodes[child] = present[winner] << 8
+        nodes[child + 3] = used
+        child += 4
+        mixed[branch] = int(size >> 1 >= state[_LEAST]) if (used - first) >> 1 else 0
+        branch += 1
+        start += size
+        bounds[branch] = start
+    kind = state[KIND]
+    missing = state[_MISSING]
+    head = nodes[parent] | state[COLUMN] << 16 | missing << 3 | kind
+    if int(kind == MULTIWAY) | int(kind == RANGES):
+        nodes[parent + 2] = branch - missing
+    else:  # missing values go as they did in training, or else to the larger side
+        nodes[parent + 2] = state[BELOW]
+        head |= (route[0] if missing else int(size * 2 >= state[ROWS])) << 4
+    nodes[parent] = head

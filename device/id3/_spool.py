@@ -5,11 +5,12 @@ from binascii import hexlify
 from io import BytesIO
 
 from . import _memory
+from ._choices import position
 from ._reader import MOST_ROWS
 from ._scan import MOST_COLUMNS
 from ._viper import const
 from .errors import DataError
-from .table import fill, position, wanted_memory
+from .table import fill, wanted_memory
 from .tree import Column
 
 TYPE_CHECKING = const(False)
@@ -94,7 +95,7 @@ def _line(names: "list[str]", label: int, row: "Any", number: int) -> bytes:
         cause = (
             "a label is text or a whole number"
             if len(cells) == label
-            else "a value is a number, text or None"
+            else "a value is a number, None, or text without NUL"
         )
         raise DataError(cause, None, number, names[len(cells)] if len(cells) < len(names) else None)
     if len(cells) != len(names):
@@ -104,6 +105,8 @@ def _line(names: "list[str]", label: int, row: "Any", number: int) -> bytes:
 
 def _cell(value: "Any") -> str:
     if isinstance(value, str):
+        if "\0" in value:
+            raise ValueError
         return '"' + (value.strip().replace('"', '""') or "?") + '"'
     if value is None or value != value:
         return "?"

@@ -8,7 +8,7 @@ from array import array
 
 from ._viper import const, micropython, ptr16, words
 
-TABLE_SIZE = const(512)  # these terms need no shift
+_TABLE_SIZE = const(512)  # these terms need no shift
 
 # 65535 * log2(1 + i / 64); between entries a straight line is off by under 0.00005.
 _LOG2 = array("H", (
@@ -40,7 +40,7 @@ def term(count: int, shift: int, gini: int) -> int:
 def table(rows: int, gini: int) -> array:
     """Return the terms of small counts, as many as `rows` needs. They are kept for the next tree."""
     known = _tables[gini]
-    size = min(TABLE_SIZE, rows + 1)
+    size = min(_TABLE_SIZE, rows + 1)
     if len(known) < size:
         known = _tables[gini] = words(size)
         for count in range(size):

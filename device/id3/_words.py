@@ -1,35 +1,35 @@
 """Turns the words of one column into codes. Only a spelling not met before leaves the kernel."""
 
-from array import array
-
-from ._numbers import key_of_text
 from ._viper import const, micropython, ptr8, ptr16, ptr32, words
-from .errors import DataError
 from .tree import fold
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from array import array
+
     from ._scan import Scanner
     from .tree import Column
 
-UNSEEN = const(255)
+_UNSEEN = const(255)
 
+# `table` starts with the first entry of each bucket, and what the kernel found of a spelling it lacks.
 _BUCKETS = const(16)
-_LAST_BUCKET = const(16)  # where the kernel leaves the bucket of a spelling it lacks
-_ENTRIES = const(17)
-_MOST_SPELLINGS = const(1024)
+_LACKING = const(16)  # its bucket, then its signature
+_ENTRIES = const(18)
+_MOST_WORDS = const(_ENTRIES + 3 * 1024)
+_MOST_TEXT = const(1 << 20)
 
 # An entry is three words.
-_NEXT = const(0)
-_START = const(1)
-_SHAPE = const(2)  # length << 8 | code
+_SIGNATURE = const(0)  # length << 8 | first byte
+_PLACE = const(1)  # start in `spellings` << 8 | code
+_NEXT = const(2)
 
 
 class Words:
     """Codes for `column`, which gains categories until it has `most`; then it has `overflowed`."""
 
     overflowed = False
-    first_word: "tuple[int, str] | None" = None  # the line and text that made a column one of words
+    has_digits = False  # might any category be a number?
 
     def __init__(self, column: "Column", most: int, notes: "list[str] | None" = None) -> None:
         self.column = column
@@ -39,111 +39,85 @@ class Words:
         self.spellings = bytearray()
         self.uses = words(len(column.categories) + 1)  # cells by code
 
-    def encode(self, scanner: "Scanner", field: int, values: array, at: int, step: int, end: int) -> None:
+    def encode(self, scanner: "Scanner", field: int, values: "array", at: int, step: int, end: int) -> None:
         """Set `values[at:end:step]` to the codes of one field of the scanned rows."""
-        width = len(scanner.names)
+        width, table, spellings, uses = len(scanner.names), self.table, self.spellings, self.uses
         while not self.overflowed:
-            at = self._find(
-                scanner.text,
-                scanner.spans,
-                2 * (at // step * width + field),
-                2 * width,
-                values,
-                at,
-                step,
-                end,
+            span = 2 * (at // step * width + field)
+            at = _find(
+                0, scanner.text, scanner.spans, span, 2 * width, values, at, step, end, table, spellings, uses
             )
             if at >= end:
                 return
-            spelling = scanner.cell(at // step * width + field)
-            code = self._code(scanner.decode(spelling, scanner.lines[at // step]).strip())
-            if code == len(self.uses) <= len(self.column.categories):
-                self.uses.append(0)
-            if code < len(self.uses) and len(self.table) < _ENTRIES + 3 * _MOST_SPELLINGS:
-                table, bucket = self.table, self.table[_LAST_BUCKET]
-                table.extend(array("I", (table[bucket], len(self.spellings), len(spelling) << 8 | code)))
-                table[bucket] = len(table) - 3
-                self.spellings.extend(spelling)
+            row = at // step
+            spelling = scanner.cell(row * width + field)
+            code = self._code(scanner.decode(spelling, scanner.lines[row]))
+            if code == len(uses) <= len(self.column.categories):
+                uses.append(0)
+            if code < len(uses) and len(table) < _MOST_WORDS and len(spellings) < _MOST_TEXT:
+                table.append(table[_LACKING + 1])
+                table.append(len(spellings) << 8 | code)
+                table.append(table[table[_LACKING]])
+                table[table[_LACKING]] = len(table) - 3
+                spellings.extend(spelling)
+                if code and spelling[0] < 58:
+                    self.has_digits = True
             else:
                 values[at] = code
                 at += step
-                if code < len(self.uses):
-                    self.uses[code] += 1
+                if code < len(uses):
+                    uses[code] += 1
 
-    def recount(self) -> array:
+    def recount(self) -> "array":
         """Return `uses`, and count afresh, adding no more categories."""
         uses, self.uses, self.most = self.uses, words(len(self.uses)), 0
         return uses
 
     def _code(self, word: str) -> int:
-        column = self.column
-        code = column.code(word)
+        column, notes = self.column, self.notes
+        code, known = column.code(word), column.categories
         # The label column can have a real category 255.
-        if code == UNSEEN and (len(column.categories) < UNSEEN or fold(word) != fold(column.categories[-1])):
-            if len(column.categories) < self.most:
+        if code == _UNSEEN and (len(known) < _UNSEEN or fold(word) != fold(known[-1])):
+            if len(known) < self.most:
                 return column.add(word)
             self.overflowed = self.most > 0
-        elif code and self.notes is not None and word != column.categories[code - 1]:
-            note = "in '%s', '%s' is read as '%s'" % (column.name, word, column.categories[code - 1])
-            if note not in self.notes and len(self.notes) < 50:
-                self.notes.append(note)
+        elif code and notes is not None and word != known[code - 1]:
+            note = "in '%s', '%s' is read as '%s'" % (column.name, word, known[code - 1])
+            if note not in notes and len(notes) < 50:
+                notes.append(note)
         return code
 
-    @micropython.viper
-    def _find(
-        self, text: ptr8, spans: ptr16, span: int, span_step: int, values: ptr32, at: int, step: int, end: int
-    ) -> int:
-        table = ptr32(self.table)
-        spellings = ptr8(self.spellings)
-        uses = ptr32(self.uses)
-        while at < end:
-            start = spans[span]
-            length = spans[span + 1] - start
-            bucket = 0
-            shape = 0
-            if length:
-                bucket = (text[start + (length >> 1)] * 2 + text[start + length - 1] + length) & (
-                    _BUCKETS - 1
-                )
-            entry = table[bucket]
-            while entry:
-                shape = table[entry + _SHAPE]
-                if shape >> 8 == length:
-                    known = table[entry + _START]
-                    left = length
-                    while left and spellings[known + left - 1] == text[start + left - 1]:
-                        left -= 1
-                    if not left:
-                        break
-                entry = table[entry + _NEXT]
-            if not entry:
-                table[_LAST_BUCKET] = bucket
-                break
-            values[at] = shape & 255
-            uses[shape & 255] += 1
-            span += span_step
-            at += step
-        return at
 
-
-def check_for_numbers(found: Words, path: "str | None") -> None:
-    """Refuse a column that looks like numbers spoiled by a few words, rather than guess."""
-    column = found.column
-    numbers = others = commas = known_cells = word_cells = 0
-    for code, category in enumerate(column.categories):
-        known_cells += found.uses[code + 1]
-        if category[0] in "0123456789+-.,\1" and key_of_text(category.replace(",", ".").encode()):
-            numbers += 1
-            commas += "," in category
-        elif category.upper() not in ("NA", "NAN"):
-            others += 1
-            word_cells += found.uses[code + 1]
-    if found.first_word and numbers > others and (word_cells * 10 <= known_cells or numbers >= 8 * others):
-        line, word = found.first_word
-        if commas:
-            cause = "'%s' has a comma; write numbers with a decimal point and no thousands separator" % word
-        else:
-            cause = (
-                "'%s' is not a number, unlike most of the column; correct it, or write ? for missing" % word
-            )
-        raise DataError(cause + " (or name the column in categorical=)", path, line, column.name)
+@micropython.viper
+def _find(
+    entry: int, text: ptr8, spans: ptr16, span: int, span_step: int, values: ptr32,
+    at: int, step: int, end: int, table: ptr32, spellings: ptr8, uses: ptr32,
+) -> int:  # fmt: skip
+    while at < end:
+        start = spans[span]
+        length = spans[span + 1] - start
+        signature = 0
+        bucket = 0
+        if length:
+            signature = length << 8 | text[start]
+            length -= 1  # the signature covers the first byte
+            bucket = (text[start + length] + length) & (_BUCKETS - 1)
+        entry = table[bucket]
+        while entry:
+            if not table[entry] - signature:
+                left = length
+                while left and spellings[(table[entry + _PLACE] >> 8) + left] == text[start + left]:
+                    left -= 1
+                if not left:
+                    break
+            entry = table[entry + _NEXT]
+        if not entry:
+            table[_LACKING] = bucket
+            table[_LACKING + 1] = signature
+            break
+        entry = table[entry + _PLACE] & 255
+        values[at] = entry
+        uses[entry] = uses[entry] + 1
+        span += span_step
+        at += step
+    return at

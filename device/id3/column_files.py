@@ -47,8 +47,6 @@ def read_columns(
     table = Table(names, rows(), categorical=dict(zip(names, known)), **options)
     for column in table.columns:
         column.kind = CODED
-        if len(column.categories) != len(known[names.index(column.name)]):
-            raise DataError("each level needs a name of its own", None, None, column.name)
     return table
 
 

@@ -137,10 +137,11 @@ def _from_rows(tree: "Tree", rows: "Any", score: Score, keep: "Any", progress: "
 def _from_file(
     tree: "Tree", path: str, score: "Score | None", keep: "Any", progress: "Progress"
 ) -> "Iterator[Any]":
+    from ._choices import position
     from ._reader import Parser
     from ._scan import Scanner
     from ._words import Words
-    from .table import buffer_size, open_file, position, wanted_memory
+    from .table import buffer_size, open_file, wanted_memory
 
     def refuse(slot: int, line: int, word: str) -> None:
         raise DataError("'%s' is not a number" % word, path, line, tree.columns[slot].name)

@@ -5,8 +5,7 @@ from ._reader import Reader
 from ._scan import Scanner
 from ._steps import Status, run
 from ._viper import const
-from .errors import DataError
-from .tree import NUMBER, fold
+from .tree import NUMBER
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -81,7 +80,7 @@ class Table:
 
 
 def read_csv(path: "Any", progress: "Progress" = None, **options: "Any") -> Table:
-    """Read a CSV file with a header row. The options are the last ones of `fill`, and `memory`."""
+    """Read a CSV file with a header row. docs/library.md lists the options."""
     status = Status()
     return run(csv_steps(status, path, options), status, progress)
 
@@ -120,102 +119,34 @@ def fill(
     size: int,
     path: "str | None",
     names: "list[str] | None",
-    label: "str | int" = -1,
-    categorical: "Any" = (),
-    numeric: "Any" = (),
-    ignore: "Any" = (),
     bins: "int | None" = None,
     label_type: "Any" = None,
     keep: "Any" = None,
+    **choices: "Any",
 ) -> "Steps":
     if bins is not None and not (isinstance(bins, int) and 2 <= bins <= 254):
         raise ValueError("bins must be from 2 to 254, not %r" % (bins,))
-    reader = None
     try:
         scanner = Scanner(stream, path, buffer_size(table.memory, size), names)
-        names = scanner.names
-        target = position(names, label, path)
-        skipped = _positions(names, ignore, path) + [target]
-        fields = [field for field in range(len(names)) if field not in skipped]
-        if not fields:
-            raise DataError("there is no column besides the label", path)
-        fields.append(target)
-        declared: dict[int, Any] = {len(fields) - 1: ()}  # None for numbers, else the categories known
-        for given, levels in ((numeric, None), (categorical, ())):
-            for name in _listed(names, given):
-                field = position(names, name, path)
-                if field in fields and (levels is not None or field != target):
-                    declared[fields.index(field)] = given[name] if isinstance(given, dict) else levels
+        last = len(scanner.names) - 1
+        fields, declared = list(range(last + 1)), {last: ()}
+        if choices:
+            from ._choices import choose
+
+            fields, declared = choose(scanner.names, path, **choices)
         table.as_given = list(declared)
-        reader = Reader(table, scanner, fields, declared, keep)
-        yield from reader.steps(status, size, bins)
-        _check_names(table, path)
+        yield from Reader(table, scanner, fields, declared, keep).steps(status, size, bins)
+        used = [scanner.names[field] for field in fields]
+        if table.label_name in table.classes or len(set(used)) < len(used):
+            from ._doubts import check_header
+
+            check_header(table, used, path)
         if label_type:
-            table.classes = _typed_classes(table, label_type, path)
+            from ._choices import typed_classes
+
+            table.classes = typed_classes(table, label_type, path)
     except BaseException as error:
         table.close()
         if not isinstance(error, MemoryError):
             raise
-        reader = scanner = None  # type: ignore[assignment]
-        raise _memory.shortage(
-            "read " + (path or "the rows"), "ignore= some columns; a numeric one can need 3 KB"
-        )
-
-
-def position(names: "list[str]", name: "str | int", path: "str | None") -> int:
-    """Return the index of the column that a name or an index means."""
-    if isinstance(name, int):
-        if -len(names) <= name < len(names):
-            return name % len(names)
-    elif name in names:
-        return names.index(name)
-    else:
-        for index, candidate in enumerate(names):
-            if fold(candidate) == fold(name):
-                return index
-    raise DataError("there is no column %r; the columns are %s" % (name, ", ".join(names)), path)
-
-
-def _listed(names: "list[str]", given: "Any") -> "Any":
-    """One column, several, or True for all."""
-    return range(len(names)) if given is True else [given] if isinstance(given, (str, int)) else given or ()
-
-
-def _positions(names: "list[str]", given: "Any", path: "str | None") -> "list[int]":
-    return [position(names, name, path) for name in _listed(names, given) if given is not False]
-
-
-def _check_names(table: Table, path: "str | None") -> None:
-    names = [column.name for column in table.columns] + [table.label_name]
-    if path and table.label_name in table.classes:
-        from ._numbers import key_of_text
-
-        if all(
-            [
-                column.code(column.name) < 255
-                if column.kind
-                else key_of_text(column.name.encode()) is not None
-                for column in table.columns
-            ]
-        ):
-            raise DataError(
-                "the first row looks like data; the file needs a header row that names the columns", path
-            )
-    if len(set(names)) < len(names):
-        twice = [name for name in names if names.count(name) > 1][0]  # noqa: RUF015
-        raise DataError(
-            "two columns are called '%s'; the header must name each one differently" % twice, path
-        )
-
-
-def _typed_classes(table: Table, label_type: "Any", path: "str | None") -> "list[Any]":
-    try:
-        classes = [label_type(name) for name in table.classes]
-    except ValueError:
-        classes = []
-    if len(set(classes)) != len(table.classes) or not all([isinstance(name, (str, int)) for name in classes]):
-        cause = "label_type must turn each label into its own integer or text: " + ", ".join(
-            table.classes[:8]
-        )
-        raise DataError(cause, path, None, table.label_name)
-    return classes
+        raise _memory.shortage("read " + (path or "the rows"), "ignore= some columns; one can need 3 KB")

@@ -1,0 +1,56 @@
+"""Refuses what could be read in more than one way. Loaded only when a file gives cause."""
+
+from ._numbers import key_of_text
+from ._viper import const
+from .errors import DataError
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from ._words import Words
+    from .table import Table
+
+
+def check_for_numbers(found: "Words", path: "str | None", line: int, word: str) -> None:
+    """Refuse a column that looks like numbers spoiled by a few words, the first of them on `line`."""
+    column = found.column
+    numbers = others = commas = known_cells = word_cells = 0
+    for code, category in enumerate(column.categories):
+        known_cells += found.uses[code + 1]
+        if key_of_text(category.replace(",", ".").encode()):
+            numbers += 1
+            commas += "," in category
+        elif category.upper() not in ("NA", "NAN"):
+            others += 1
+            word_cells += found.uses[code + 1]
+    if numbers > others and (word_cells * 10 <= known_cells or numbers >= 8 * others):
+        if commas and "," in word:
+            cause = "'%s' has a comma; write numbers with a decimal point and no thousands separator" % word
+        else:
+            cause = (
+                "'%s' is not a number, unlike most of the column; correct it, or write ? for missing" % word
+            )
+        raise DataError(cause + " (or name the column in categorical=)", path, line, column.name)
+
+
+def check_header(table: "Table", names: "list[str]", path: "str | None") -> None:
+    """Refuse a header that could be one more row of data, or that names two columns alike."""
+    if (
+        path
+        and table.label_name in table.classes
+        and all(
+            [
+                column.code(column.name) < 255
+                if column.kind
+                else key_of_text(column.name.encode()) is not None
+                for column in table.columns
+            ]
+        )
+    ):
+        raise DataError(
+            "the first row looks like data; the file needs a header row that names the columns", path
+        )
+    for name in names:
+        if names.count(name) > 1:
+            raise DataError(
+                "two columns are called '%s'; the header must name each one differently" % name, path
+            )

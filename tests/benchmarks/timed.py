@@ -1,0 +1,160 @@
+"""What bench.py measures. It runs as it is on CPython and on a board; times are in microseconds."""
+
+import gc
+import sys
+import time
+
+ON_BOARD = sys.implementation.name == "micropython"
+
+
+def now():
+    return time.ticks_us() if ON_BOARD else time.perf_counter_ns() // 1000
+
+
+def since(start):
+    return time.ticks_diff(now(), start) if ON_BOARD else now() - start
+
+
+def best_of(repeats, action):
+    """Return the shortest time, or None if there is not enough memory."""
+    times = []
+    for _ in range(repeats):
+        gc.collect()
+        start = now()
+        try:
+            action()
+        except MemoryError:
+            return None
+        times.append(since(start))
+    return min(times)
+
+
+def ours(path, repeats):
+    import id3
+
+    id3.train(id3.Table(["a", "b"], [[0, 0], [1, 1]]))  # loads the modules
+    times = {"file": best_of(repeats, lambda: id3.train(id3.read_csv(path), "id3"))}
+    with id3.read_csv(path) as table:
+        times["train"] = best_of(repeats, lambda: id3.train(table, "id3"))
+        times["auto"] = best_of(repeats, lambda: id3.train(table))
+    return times
+
+
+def baseline(path, repeats):
+    import textbook
+
+    times = {"file": best_of(repeats, lambda: textbook.train(*textbook.read(path))), "train": None}
+    if times["file"]:
+        rows, numeric = textbook.read(path)
+        times["train"] = best_of(repeats, lambda: textbook.train(rows, numeric))
+    return times
+
+
+class Watch:
+    """A `progress=` that finds the longest silence, or the most heap in use: finding that takes time."""
+
+    def __init__(self, heap):
+        self.heap = heap
+        self.calls = self.longest = self.peak = 0
+        self.stage = ""
+        gc.collect()
+        self.floor = gc.mem_alloc() if ON_BOARD else 0
+        self.last = now()
+
+    def __call__(self, status=None):
+        self.calls += 1
+        stage = status.stage if status else ""
+        if not self.heap:
+            self.longest = max(self.longest, since(self.last))
+            self.last = now()
+        elif self.calls % 16 == 0 or stage != self.stage or not status:
+            gc.collect()
+            self.peak = max(self.peak, gc.mem_alloc() - self.floor)
+        self.stage = stage
+
+
+def peak_heap(action):
+    """Return the most heap that `action(progress)` holds; on a board, sampled between steps and at its end."""
+    if not ON_BOARD:
+        import tracemalloc
+
+        tracemalloc.start()
+        action(None)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+    watch = Watch(True)
+    result = action(watch)
+    watch()
+    del result
+    return watch.peak
+
+
+def imports():
+    """Return the time and heap to load the reader and the default learner. Needs a fresh interpreter."""
+    gc.collect()
+    before, start = gc.mem_alloc() if ON_BOARD else 0, now()
+    import id3._auto
+    import id3.table
+    import id3.training  # noqa: F401
+
+    elapsed = since(start)
+    gc.collect()
+    return elapsed, gc.mem_alloc() - before if ON_BOARD else None
+
+
+def operations(path, row, repeats):
+    """Return [name, time, peak heap] for each public operation on one file."""
+    import id3
+
+    table = id3.read_csv(path)
+    tree = id3.train(table, "id3")
+    tree.save("timed.id3")
+    actions = [("read_csv", lambda progress: id3.read_csv(path, progress=progress))]
+    for algorithm in ("id3", "cart", "auto", "forest"):
+        actions.append(("train " + algorithm, lambda progress, name=algorithm: id3.train(table, name, progress)))
+    actions += [
+        ("prune, at random", lambda _: tree.prune(1)),
+        ("prune, validated", lambda _: tree.prune(validation=path)),
+        ("evaluate", lambda progress: id3.evaluate(tree, path, progress=progress)),
+        ("predict, 100 times", lambda _: [tree.predict(row) for _ in range(100)]),
+        ("save", lambda _: tree.save("timed.id3")),
+        ("load", lambda _: id3.load("timed.id3")),
+    ]
+    results = []
+    for name, action in actions:
+        try:
+            heap = peak_heap(action)  # first, so that it is not timed loading modules
+            heap = peak_heap(action)
+        except MemoryError:
+            heap = None
+        results.append([name, best_of(repeats, lambda action=action: action(None)), heap])
+    table.close()
+    return results
+
+
+def confined(path, free, algorithm="id3", heap=False):
+    """Learn a file with only `free` bytes of heap left after the imports (None: whatever there is)."""
+    import id3._auto
+    import id3._blocks
+    import id3.table
+    import id3.training
+
+    ballast = []
+    gc.collect()
+    while free and gc.mem_free() > free:
+        ballast.append(bytearray(min(2048, gc.mem_free() - free)))
+    watch, start = Watch(heap), now()
+    with id3.read_csv(path, progress=watch) as table:
+        written = table.store.file.size if hasattr(table.store, "file") else 0
+        reading = since(start)
+        tree = id3.train(table, algorithm, watch)
+    watch()
+    return {
+        "time": since(start),
+        "reading": reading,
+        "longest": watch.longest,
+        "peak": watch.peak,
+        "written": written,
+        "nodes": tree.node_count,
+    }
