@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 import id3
+from id3.keys import key_of_text
 from id3.table import position
+from id3.tree import NUMBER
 
 Columns = str | int | bool | Iterable[str | int] | None
 
@@ -105,6 +107,11 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         labels = [_label(value) for value in classes]
         self._positions = {label: index for index, label in enumerate(labels)}
         tree.labels = [labels[index] for index in tree.labels]
+        self._numbers_in_text = [
+            index
+            for index, column in enumerate(tree.columns)
+            if column.kind == NUMBER and cells.dtype.kind in "OU" and any(map(_is_text, cells[:, index]))
+        ]
         self.tree_, self.classes_ = tree, classes
         return self
 
@@ -112,14 +119,14 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         """Return the labels that `tree_` gives, here or on a board."""
         check_is_fitted(self, "tree_")
         predict, positions = self.tree_.predict, self._positions
-        return self.classes_[[positions[predict(row.tolist())] for row in self._cells(X, reset=False)]]
+        return self.classes_[[positions[predict(row)] for row in self._rows(X)]]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return each class's share of the training rows where a row ends, or of a forest's votes."""
         check_is_fitted(self, "tree_")
-        cells = self._cells(X, reset=False)
-        shares = np.zeros((len(cells), len(self.classes_)))
-        for row, found in zip(cells.tolist(), shares, strict=True):
+        rows = list(self._rows(X))
+        shares = np.zeros((len(rows), len(self.classes_)))
+        for row, found in zip(rows, shares, strict=True):
             by_label = self.tree_.predict_proba(row)
             for label, share in by_label.items():
                 found[self._positions[label]] = share
@@ -138,6 +145,15 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+    def _rows(self, X: Any) -> Iterator[list[Any]]:
+        for cells in self._cells(X, reset=False):
+            row = cells.tolist()
+            # A fold may train on "2" and "3" alone, and then meet "5more": unseen, but no mistake.
+            for index in self._numbers_in_text:
+                if _is_text(row[index]) and key_of_text(row[index].strip().encode()) is None:
+                    row[index] = None
+            yield row
 
     def _cells(self, X: Any, reset: bool) -> NDArray[Any]:
         if hasattr(X, "iloc"):
@@ -160,6 +176,10 @@ def _places(columns: Any, names: list[str]) -> set[int]:
         for index, column in enumerate(listed)
         if column is not False
     }
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str)
 
 
 def _plain(value: Any) -> Any:

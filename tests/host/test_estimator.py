@@ -99,6 +99,14 @@ def test_a_columns_kind_can_be_declared(options, kinds):
     assert [column.kind for column in ID3Classifier(**options).fit(X, [0, 1, 0]).tree_.columns] == kinds
 
 
+def test_a_word_first_met_after_training_is_unseen_only_in_a_column_of_text():
+    X, y = pd.DataFrame({"doors": ["2", "2", "4"]}), ["a", "a", "b"]
+    later = pd.DataFrame({"doors": ["4", "5more"]})
+    assert ID3Classifier("cart").fit(X, y).predict(later).tolist() == ["b", "a"]
+    with pytest.raises(ValueError, match="'doors' takes numbers, not '5more'"):
+        ID3Classifier("cart").fit(X.astype(int), y).predict(later)
+
+
 def test_a_column_that_is_set_aside_is_a_warning():
     X, y = frame("iris")
     with pytest.warns(UserWarning, match="'id' is not used"):

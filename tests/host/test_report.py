@@ -2,8 +2,10 @@
 
 import csv
 import json
+import re
 import shutil
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -121,6 +123,8 @@ def test_a_board_adds_its_heap_and_changes_no_score(report):
     assert 10_000 < int(heap.removesuffix(" bytes").replace(",", "")) < 1 << 20
     here = json.loads(run("play_tennis", "--json").stdout)
     assert (facts["confusion"], facts["model_sha256"]) == (here["confusion"], here["model_sha256"])
+    charts = [re.findall('points="[^"]+"', Path(each["report"]).read_text("utf-8")) for each in (facts, here)]
+    assert len(charts[0]) == 4 and charts[0] == charts[1]
 
 
 def test_users_text_stays_text_and_fits_a_phone(report):

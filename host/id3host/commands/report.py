@@ -57,7 +57,12 @@ def command(
         with runs.open_runner(board, heap, deploy=deploy, say=run_options.say) as runner:
             study = measure(runner, data, options, folds or max(2, min(FOLDS, data.row_count)), test, form)
             about = identity(runner, data, options | run_options.given(roles, form))
-        measure_curves(study, repeats)
+            # The curves take many trees, which are the same wherever they grow: choose the quickest place.
+            if board == "virtual":
+                measure_curves(runner, study, repeats)
+        if board != "virtual":
+            with runs.open_runner() as computer:
+                measure_curves(computer, study, repeats)
         output.write_bytes(to_html(study).encode())
     if as_json:
         click.echo(json.dumps({"report": str(output)} | facts(study.accuracy) | about))
@@ -66,7 +71,7 @@ def command(
 
 
 def _default_output(origin: Path) -> Path:
-    output = Path(f"{origin.stem}-report.html")
+    output = Path(f"{origin.absolute().stem}-report.html")
     if output.exists() and not is_report(output):
         raise Failure(f"{output} exists and is not one of these reports; name the page with -o")
     return output

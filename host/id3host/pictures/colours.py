@@ -7,7 +7,8 @@ FAINT_INK = "#52606d"
 LINE = "#9aa5b1"
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
-_FIRST = ("#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+_FIRST: tuple[str, ...] = ("#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+_FIRST += ("#6a3d9a", "#8c510a", "#3e4c59")  # so that ten digits are told apart too
 _GOLDEN_TURN = 0.381966  # hues this far apart take longest to come close again
 
 

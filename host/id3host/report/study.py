@@ -1,6 +1,7 @@
 """The runs behind a report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,8 +47,7 @@ def measure(
             said.append(text)
             say(text)
 
-    runner.say = say_once
-    try:
+    with _saying(runner, say_once):
         model = runs.train(runner, data, options)
         if test:
             with runs.open_for(model, test, form) as rows:
@@ -57,16 +57,11 @@ def measure(
         else:
             accuracy = runs.validate(runner, data, options, folds=folds)
             method = f"{folds}-fold cross-validation"
-    finally:
-        runner.say = say
     return Study(data, options, str(runner), "\n".join(said).splitlines(), model, accuracy, method)
 
 
-def measure_curves(study: Study, repeats: int | None = None) -> None:
-    """Add accuracy by training rows and by tree size.
-
-    These take many trees, and a board would grow the same ones, so this computer grows them.
-    """
+def measure_curves(runner: runs.Runner, study: Study, repeats: int | None = None) -> None:
+    """Add accuracy by training rows and by tree size."""
     data, tree = study.data, study.model.tree
     if data.row_count < 2:
         return
@@ -77,14 +72,23 @@ def measure_curves(study: Study, repeats: int | None = None) -> None:
     most_nodes = tree.node_count // len(tree.roots)
     # Odd, as the size of a yes/no tree is.
     caps = sorted({int(most_nodes ** (point / _SIZE_POINTS)) | 1 for point in range(_SIZE_POINTS)})
-    plans = [(size, study.options) for size in sizes]
-    plans += [(most_rows, {**study.options, "max_nodes": cap}) for cap in caps]
 
     found: list[Validation] = []
-    with runs.open_runner() as runner, progress_bar("Curves", unit="point") as show:
-        for size, options in plans:
-            show(len(found), len(plans))
-            found.append(runs.validate(runner, data, options, sizes=[size], repeats=repeats).result)
-    study.by_rows = found[: len(sizes)]
-    by_nodes = {result.mean("nodes"): result for result in (*found[len(sizes) :], study.by_rows[-1])}
+    with _saying(runner, lambda _: None), progress_bar("Curves", unit="point") as show:
+        study.by_rows = runs.validate(runner, data, study.options, sizes=sizes, repeats=repeats).curve
+        for cap in caps:
+            show(len(sizes) + len(found), len(sizes) + len(caps))
+            options = {**study.options, "max_nodes": cap}
+            found.append(runs.validate(runner, data, options, sizes=[most_rows], repeats=repeats).result)
+    by_nodes = {result.mean("nodes"): result for result in (*found, study.by_rows[-1])}
     study.by_nodes = [by_nodes[nodes] for nodes in sorted(by_nodes)]
+
+
+@contextmanager
+def _saying(runner: runs.Runner, say: Callable[[str], object]) -> Iterator[None]:
+    """Each run describes the file again, and once is enough."""
+    before, runner.say = runner.say, say
+    try:
+        yield
+    finally:
+        runner.say = before
