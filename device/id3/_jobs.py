@@ -36,6 +36,13 @@ class _Job:
         self.watch = Stopwatch()
         self.untimed = self.watch.aside(self.step)
 
+    def load(self, *parts: str) -> None:
+        """Import now what would otherwise land between large buffers, and split the free heap for good."""
+        for part in parts:
+            self.measure()
+            getattr(id3, part)
+        self.measure()
+
     def measure(self) -> None:
         if hasattr(gc, "mem_alloc"):
             gc.collect()
@@ -81,6 +88,8 @@ def train(
     path: str, model: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", progress: "Any"
 ) -> "dict[str, Any]":
     job = _Job(emit, progress)
+    job.load("table", "training", "_summary")
+    job.watch.lap()
     with id3.read_csv(path, job.untimed, **_typed(reading)) as table:
         read_us = job.watch.lap()
         for column in table.columns if coded else ():
@@ -111,6 +120,7 @@ def validate(
     from hashlib import sha256
 
     job, models = _Job(emit, progress), sha256()
+    job.load("table", "training", "evaluation", "validation", "_summary", "_save")
 
     def on_trial(trial: "Any", tree: "Any") -> None:
         job.flush()
