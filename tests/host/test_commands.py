@@ -77,6 +77,7 @@ def test_train_prints_the_tree_and_says_what_it_understood():
         ({"bins": 4}, {"algorithm": "id3", "undecided": "random", "seed": 3}),
         ({"ignore": "island", "categorical": "year"}, {"algorithm": "cart", "max_depth": 3}),
         ({"label": "island", "memory": 4096}, {"criterion": "gini", "split": "subset", "max_nodes": 7}),
+        ({}, {"algorithm": "evolve", "generations": 2, "population": 6, "prefer": "accuracy"}),
         ({}, {"algorithm": "forest", "trees": 3, "seed": 1}),
     ],
 )
