@@ -1,13 +1,13 @@
-"""Learn play-tennis and iris on the board, and report the accuracy, time and heap."""
+"""Learn play-tennis and iris, and report the held-out accuracy, the time and the heap."""
 
 import gc
 import time
 
 import id3
 
+for path, folds in (("play_tennis.csv", 14), ("iris.csv", 10)):
+    score = id3.cross_validate(path, folds)  # first, so that loading modules is not timed below
 
-def learn(path: str) -> None:
-    id3.train(id3.read_csv(path))  # loads the modules, so that the figures are of the learning alone
     gc.collect()
     free, start = gc.mem_free(), time.ticks_us()
     table = id3.read_csv(path)
@@ -15,5 +15,10 @@ def learn(path: str) -> None:
     elapsed = time.ticks_diff(time.ticks_us(), start)
     gc.collect()
     held = free - gc.mem_free()
+
+    print("==", path)
     print(tree)
-    print("Learned from %d rows in %.1f ms; the table and tree hold %d bytes." % (len(table), elapsed / 1000, held))
+    print("Held-out accuracy, %d folds: %d of %d rows" % (folds, score.correct, score.total), end=" ")
+    print("(%.1f%%)" % (100 * score.accuracy))
+    print("File to tree: %.1f ms. Heap held by the table and tree: %d bytes\n" % (elapsed / 1000, held))
+    del table, tree
