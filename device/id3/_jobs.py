@@ -24,8 +24,8 @@ _LONGEST_GAP_US = const(500_000)
 class _Job:
     """Passes on progress and rows, and keeps the most heap seen in use beyond what was at the start."""
 
-    def __init__(self, emit: "Any", progress: "Any") -> None:
-        self.emit, self.progress = emit, progress
+    def __init__(self, emit: "Any", progress: "Any", may_stop: bool = False) -> None:
+        self.emit, self.progress, self.may_stop = emit, progress, may_stop
         self.rows: list[Any] = []
         self.heap = self.base = 0
         self.measure()
@@ -58,6 +58,8 @@ class _Job:
         if self.due <= 0:
             self.measure()
             self.due = self.gap = min(4 * self.gap, _LONGEST_GAP_US)
+            if best and self.may_stop and self.emit(("stop?",)):
+                raise KeyboardInterrupt  # the search then returns its best so far
             self.since_measured.lap()
 
     def table(self, table: "Any") -> None:
@@ -87,7 +89,7 @@ def version() -> str:
 def train(
     path: str, model: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", progress: "Any"
 ) -> "dict[str, Any]":
-    job = _Job(emit, progress)
+    job = _Job(emit, progress, may_stop=True)
     job.load("table", "training", "_summary")
     job.watch.lap()
     with id3.read_csv(path, job.untimed, **_typed(reading)) as table:

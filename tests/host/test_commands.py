@@ -4,6 +4,7 @@ import csv
 import hashlib
 import json
 import re
+import signal
 import statistics
 import subprocess
 import sys
@@ -93,6 +94,22 @@ def test_options_reach_the_library_on_both_runtimes(reading, learning):
         assert Path("model.id3").read_bytes() == expected
         assert found["model_sha256"] == hashlib.sha256(expected).hexdigest()
         assert bool(found["heap_bytes"]) == bool(where)
+
+
+@everywhere
+def test_ctrl_c_keeps_evolutions_best_so_far(monkeypatch, where):
+    asked = runs.models._StopRequest.asked
+
+    def interrupt_once_asked(request):
+        if not (answer := asked(request)):
+            signal.raise_signal(signal.SIGINT)
+        return answer
+
+    monkeypatch.setattr(runs.models._StopRequest, "asked", interrupt_once_asked)
+    endless = ("--algorithm", "evolve", "--generations", 10**6, "--patience", 10**6)
+    run("train", "iris", "-o", "model.id3", *endless, *where)
+    assert id3.evaluate(id3.load("model.id3"), DATASETS["iris"]).accuracy > 0.9
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_labels_can_be_integers():

@@ -16,6 +16,7 @@ Record = tuple[int, list[str]]
 
 def with_flags(message: str) -> str:
     """Restate the library's advice for the command: `categorical=` becomes `--categorical`."""
+    message = message.replace(" max_depth", " --max-depth")
     return re.sub(r"(?<= )(categorical|numeric|ignore|memory)=(?!\w)", r"--\1", message)
 
 

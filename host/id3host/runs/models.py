@@ -3,8 +3,10 @@
 import csv
 import hashlib
 import posixpath
+import signal
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -93,13 +95,34 @@ def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
     path, target = runner.put_data(data), runner.place(".id3")
     reading = data.kinds | {name: options[name] for name in _READING if name in options}
     learning = {name: value for name, value in options.items() if name not in _READING}
-    with stages("Training") as show:
-        result = runner.call(
-            "train", path, target, reading, learning, data.coded,
-            about=data, on_event=lambda event: describe(runner, data, event[1]), on_progress=show,
-        )  # fmt: skip
+    with stages("Training") as show, _StopRequest() as stop:
+
+        def on_event(event: tuple[str, ...]) -> bool:
+            if event[0] == "table":
+                describe(runner, data, event[1])
+            return event[0] == "stop?" and stop.asked()
+
+        arguments = path, target, reading, learning, data.coded
+        result = runner.call("train", *arguments, about=data, on_event=on_event, on_progress=show)
     say_notes(runner, result["notes"])
     return Model(runner.get(target), target, result["read_us"], result["train_us"], result["heap"])
+
+
+class _StopRequest(ExitStack):
+    """Once a search has begun to ask, the first Ctrl-C is its answer, so that a board keeps its best tree."""
+
+    _listening = _interrupted = False
+
+    def asked(self) -> bool:
+        if not self._listening and threading.current_thread() is threading.main_thread():
+            self._listening = True
+            self._usual = signal.signal(signal.SIGINT, self._interrupt)
+            self.callback(signal.signal, signal.SIGINT, self._usual)
+        return self._interrupted
+
+    def _interrupt(self, *_: object) -> None:
+        self._interrupted = True
+        signal.signal(signal.SIGINT, self._usual)
 
 
 def prune(runner: Runner, model: Model, validation: Data, options: Mapping[str, Any]) -> Model:

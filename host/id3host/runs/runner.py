@@ -1,6 +1,7 @@
 """Where a job runs: in this process or on a board. Both run the same functions, those of id3._jobs."""
 
 import platform
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import id3
 from id3host.errors import Failure
 from id3host.files import Data
+from id3host.files.source import with_flags
 from id3host.progress import Progress, progress_bar
 
 if TYPE_CHECKING:
@@ -162,6 +164,9 @@ class BoardRunner(Runner):
             raise self._timed_out() from None
         except BoardError as error:
             where: dict[str, Any] = error.attributes
+            if error.kind == "MemoryError":
+                named = re.sub(r"\b\d+\.csv\b", lambda _: about.origin.name, str(error))
+                raise Failure(with_flags(named)) from None
             if "cause" not in where:
                 raise
             raise about.fault(where["cause"], where.get("line"), where.get("column")) from None
