@@ -116,7 +116,7 @@ def test_a_column_that_is_set_aside_is_a_warning():
 
 def test_a_value_that_cannot_be_learned_from_is_named():
     X = pd.DataFrame({"when": pd.to_datetime(["2020-01-01", "2021-01-01"]), "size": [1, 2]})
-    with pytest.raises(ValueError, match=r"when.*a number, text or None"):
+    with pytest.raises(ValueError, match="column 'when': a value is a number"):
         ID3Classifier().fit(X, [0, 1])
 
 
