@@ -104,6 +104,8 @@ def test_a_headerless_file_keeps_its_first_row(save, sample, separator):
         ("x,y\n1,0\n", ["x", "y"]),
         ("a,,kind\n1,2,x\n3,4,y\n5,6,y\n", ["a", "column2", "kind"]),
         (",colour,kind\n0,red,apple\n1,green,pear\n2,green,pear\n", ["colour", "kind"]),
+        ("more,a,x\n2,a,y\n4,b,x\nmore,b,y\n2,a,x\n", ["column1", "column2", "column3"]),
+        ("green,3,fig\nred,3,fig\nred,1,nut\nred,2,nut\n", ["column1", "column2", "column3"]),
         ("1,2,0\n3,4,1\n", ["column1", "column2", "column3"]),
         ("ant,6,insect\nbee,6,insect\ncat,4,mammal\n", ["column1", "column2", "column3"]),
     ],

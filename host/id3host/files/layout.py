@@ -85,6 +85,8 @@ def find_layout(
         source.notes.append(f"the table starts on line {sample[top][0]}; what stands above it is skipped")
     line, cells = sample[top]
     if found_header if has_header is None else has_header:
+        if has_header is None and not names and any(map(is_number, rows[top])):
+            source.notes.append(f"line {line} is read as column names; --no-header makes it data")
         return Layout(source, _name_columns(source, rows[top], rows[top + 1 :]), line + 1, len(cells), cells)
     places = [place for place in range(len(cells)) if any(_column(rows[top:], place))]
     if has_header is None:
@@ -154,17 +156,20 @@ class _Sample:
         cells = [
             each for each in zip(row, self._counts, self._numeric, strict=False) if not is_missing(each[0])
         ]
-        words = [not is_number(cell) for cell, _, numeric in cells if numeric]
+        copies = max(self._rows.count(row), 1)  # loggers and joined files repeat their header
+        words = [not is_number(cell) and counts[cell] <= copies for cell, counts, numeric in cells if numeric]
         if _filled(row) < 2 < self.width or 2 * sum(words) >= len(words) > 0:
             return True
-        # Joined files repeat their header; in a narrow table, data rows repeat just as well.
-        copies = self._rows.count(row) if len(row) > 3 and not words else 1
+        if words or len(row) <= 3:
+            copies = 1  # here a data row may just as well repeat
         unique = [
-            counts[cell] <= max(copies, 1)
+            counts[cell] <= copies
             for cell, counts, numeric in cells
             if not numeric and len(counts) < 0.9 * counts.total()  # an identifier tells nothing
         ]
-        return 2 * sum(unique) >= len(unique) if unique else not words
+        if words:
+            return bool(unique) and all(unique)  # numbers can be names, such as wavelengths
+        return 2 * sum(unique) >= len(unique)
 
 
 def _name_columns(source: Source, header: list[str], rows: list[list[str]]) -> dict[str, int]:
