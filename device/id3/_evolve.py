@@ -43,8 +43,8 @@ def evolve_steps(
 ) -> "Steps":
     if unknown:
         raise ValueError(
-            "algorithm 'evolve' has no option %s; it has generations, seconds, population, patience and prefer"
-            % min(unknown)
+            "algorithm 'evolve' has no option %s; " % min(unknown)
+            + "it has generations, seconds, population, patience and prefer"
         )
     if generations is not None:
         _check_count("generations", generations, 1, _NO_LIMIT)

@@ -1,7 +1,10 @@
 """Turns a genome, whose tests are on cells, into an ordinary tree, whose tests are on raw values."""
 
+from array import array
+
 from ._genomes import COLUMN, MEMBERS, NO, SIZE, TEST, YES
-from ._viper import const, micropython, ptr8, ptr32, words
+from ._subsets import members
+from ._viper import const, micropython, ptr8, ptr32
 from .keys import between
 from .nodes import EQUALS, SUBSET, THRESHOLD, Builder
 from .tree import NUMBER, Tree
@@ -24,7 +27,7 @@ class _Side:
         seen = bytearray(size)
         _mark(seen, fitness.cells, fitness.order, column, start, end)
         self.missing = seen[0]
-        self.cells = bytes([cell for cell in range(1, size) if seen[cell]])
+        self.cells = [cell for cell in range(1, size) if seen[cell]]
 
 
 def express(table: "Table", fitness: "Fitness", genome: "Genome") -> "Steps":
@@ -55,10 +58,9 @@ def express(table: "Table", fitness: "Fitness", genome: "Genome") -> "Steps":
             kind, operand = EQUALS, yes.cells[0] if yes.cells else 0
         else:
             kind, operand = SUBSET, len(builder.extras)
-            members = words(8)
-            for code in yes.cells if larger else set(range(1, 256)) - set(no.cells):
-                members[code >> 5] |= 1 << (code & 31)
-            builder.extras.extend(members)
+            route = bytearray([0 if c in yes.cells else 1 if c in no.cells else 2 for c in range(size)])
+            bounds = array("I", (0, yes.end - yes.start, end - start))
+            builder.extras.extend(members(route, size, bounds))
         first, second = leaf(yes.genome, yes.start, yes.end), leaf(no.genome, no.start, no.end)
         missing = bool(yes.missing or no.missing)
         builder.split(node, kind, column, operand, first[0], no.missing if missing else larger, missing)
@@ -75,7 +77,7 @@ def express(table: "Table", fitness: "Fitness", genome: "Genome") -> "Steps":
     )
 
 
-def _threshold(table: "Table", column: int, below: bytes, above: bytes) -> int:
+def _threshold(table: "Table", column: int, below: "list[int]", above: "list[int]") -> int:
     if not below:
         return 0
     key, lows = table.highs[column][below[-1] - 1], table.lows[column]

@@ -29,7 +29,8 @@ class Fitness:
         self.label_at = len(table.columns)
         self.rows = Rows(cells, self.label_at + 1)
         self.rows.begin()
-        self.cells, self.order = cells, self.rows.order
+        self.cells = cells
+        self.order: Any = self.rows.order
         self.classes = len(table.classes)
         self.tally = words(self.classes)  # all zeros between uses
         # The leaf last weighed, in the model's format.

@@ -5,7 +5,7 @@ missing values (cell 0) alike.
 """
 
 from ._genomes import COLUMN, MEMBERS
-from ._search import BELOW, EQUALS, KIND, SUBSET, THRESHOLD, Search
+from ._search import ABOVE, BELOW, EQUALS, KIND, SUBSET, THRESHOLD, Search
 from ._search import COLUMN as BEST_COLUMN
 from ._viper import const
 from .tree import NUMBER
@@ -27,7 +27,7 @@ class Genes:
     def __init__(self, table: "Table", columns: "list[int]", price: int, random: "Random") -> None:
         self.table, self.columns, self.price, self.below = table, columns, price, random.below
         self.shapes = bytearray([THRESHOLD if column.kind == NUMBER else SUBSET for column in table.columns])
-        self.search = Search(table, columns, self.shapes, 0, 1, _gap)
+        self.search = Search(table, columns, self.shapes, 0, 1, self._wider)
         self.searched = len(columns)
 
     def narrow(self) -> None:
@@ -46,7 +46,7 @@ class Genes:
         return self._test(column, members | below(2))
 
     def nudged(self, test: "Any") -> "Any":
-        """Return `test` with its threshold moved a little, or a category or missing values sent the other way."""
+        """Return `test` with its threshold moved a little, or with one value sent the other way."""
         below, column = self.below, test[COLUMN]
         members, size = int.from_bytes(test[MEMBERS], "little"), self.table.sizes[column]
         if self.table.missing[column] and not below(4):
@@ -85,6 +85,11 @@ class Genes:
             members = sum([1 << cell for cell in range(self.table.sizes[column]) if not route[cell]])
         return self._test(column, members)
 
+    def _wider(self, column: int, below: int, above: int) -> int:
+        """Between equal thresholds, the search takes the one with most bins to spare."""
+        state = self.search.state
+        return above and state[ABOVE] and above - below - (state[ABOVE] - state[BELOW])
+
     def _test(self, column: int, members: int) -> "Any":
         # The more tests of its kind there are, the likelier that one fits by chance, so the more it costs.
         size, halves = self.table.sizes[column], 2
@@ -95,11 +100,6 @@ class Genes:
                 named = _count(members)
                 halves = 1 + max(1, min(named, size - 1 - named))
         return column, members.to_bytes((size + 7) >> 3, "little"), self.price * halves >> 1
-
-
-def _gap(column: int, below: int, above: int) -> int:
-    """Between equal thresholds, the search takes the one with most bins to spare."""
-    return above - below if above else 256
 
 
 def _up_to(last: int) -> int:
