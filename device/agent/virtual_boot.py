@@ -57,6 +57,8 @@ def _boot() -> list:
     return [name for name in scripts if name in os.listdir()]
 
 
-for _script in _boot():
+_scripts = _boot()
+del _boot, _end_with_parent  # their code would count against the heap
+for _script in _scripts:
     with open(_script) as _file:
         exec(compile(_file.read(), _script, "exec"))
