@@ -1,12 +1,15 @@
 """Reads a model, and checks all of it before the unchecked walk can. See docs/format.md."""
 
 import struct
+import sys
 from array import array
 from binascii import crc32
 from io import BytesIO
 
-from ._viper import const
 from .tree import Column, Tree
+
+if sys.implementation.name != "micropython":  # as in `tree`
+    from ._viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

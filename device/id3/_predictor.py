@@ -1,16 +1,15 @@
 """`tree.predictor`: the model as a table of comparisons with one input array, and a walker for it.
 
-Every kind of node becomes comparisons of one shape, four entries long: an input's position, the greatest
-value that goes left, and links to the left and the right. An odd link points at a comparison's second
+Every kind of node becomes comparisons of one shape, four entries long: the greatest value that goes
+left, an input's position, and links to the right and the left. An odd link points at a comparison's second
 entry. An even link is an answer, doubled: a label's index or, in a soft forest, where its shares start.
 """
 
-import sys
 from array import array
 
 from ._routes import LIMITS, Router, check
 from ._viper import const, micropython, ptr16, ptr32, uint, words
-from .nodes import Node
+from .nodes import MULTIWAY, RANGES, Node
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -45,7 +44,12 @@ def predictor(
     size = 2 if typecode in "hH" else 4
     inputs = array(typecode, bytes(size * len(tree.columns)))
     table, state = compile_table(tree, typecode, missing)
-    return inputs, _walker(_as_unsigned(inputs, size), table, state, tuple(tree.labels))
+    values = inputs
+    if type(_walk) is type(predictor):  # not viper, whose pointers read any array's bits
+        from ._views import unsigned
+
+        values = unsigned(inputs, size)
+    return inputs, _bind(values, table, state, tuple(tree.labels))
 
 
 def compile_table(tree: "Tree", typecode: str, missing: "int | None") -> "tuple[array, array]":
@@ -74,19 +78,19 @@ class _Compiler:
         # Children follow their parents, so going backwards finds every child's link ready.
         links = self._entries(tree.node_count)
         for index in range(tree.node_count - 1, -1, -1):
-            node = Node(tree, index)
-            if not node.kind:
-                links[index] = self._answer(node)
+            if not tree.nodes[4 * index] & 7:
+                links[index] = self._answer(index)
                 continue
-            spans, absent = router.spans(node, self.typecode, self.missing), router.step(node, 0)
-            position = node.column_index
+            node = Node(tree, index)
+            spans, position = router.spans(node, self.typecode, self.missing), node.column_index
             if self.form == _FLOAT:
+                absent = router.step(node, 0)
                 # The walker takes NaN for the least or the greatest of values.
                 position = position << 1 | (absent == spans[-1][1])
                 if absent not in (spans[0][1], spans[-1][1]):
                     spans.insert(0, (0, absent))
-            if index in [target for _, target in spans]:
-                links[index] = self._answer(node)
+            if node.kind in (RANGES, MULTIWAY):  # a value may stop at these
+                links[index] = self._answer(index)
             links[index] = self._search(position, [(top, links[target]) for top, target in spans])
         fields = [self.form, self.bias, self.soft, len(tree.roots), len(tree.labels)]
         for at, field in enumerate(fields + [links[root] for root in tree.roots]):
@@ -105,16 +109,16 @@ class _Compiler:
                 joined.append((top, self._link(self.used + 1)))
                 if self.used == len(self.table):
                     self.table.extend(self._entries(32))
-                for entry in position, limit + self.bias, left, right:
+                for entry in limit + self.bias, position, right, left:
                     self.table[self.used] = entry
                     self.used += 1
             spans = joined + spans[2 * len(joined) :]
         return spans[0][1]
 
-    def _answer(self, node: Node) -> int:
+    def _answer(self, index: int) -> int:
         if not self.soft:
-            return node.label_index << 1
-        shares = array("I", [count << 8 | label for label, count in node.counts] + [0])
+            return (self.tree.nodes[4 * index] >> 8 & 255) << 1
+        shares = array("I", [count << 8 | label for label, count in Node(self.tree, index).counts] + [0])
         key = bytes(shares)
         if key not in self.shares:
             self.shares[key] = self._link(len(self.state) << 1)
@@ -127,80 +131,89 @@ class _Compiler:
         return link
 
 
-def _walker(values: "Any", entries: array, fields: array, labels: "tuple[Any, ...]") -> "Callable[[], Any]":
-    # A closure, since viper reaches its variables much faster than attributes or globals.
+def _bind(values: "Any", table: array, state: array, labels: "tuple[Any, ...]") -> "Callable[[], Any]":
+    walk = _walk
+
+    # Viper reaches a closure's variables much faster than attributes. A sixth would make each call allocate.
     @micropython.viper
     def predict():  # type: ignore[no-untyped-def]
-        state = ptr32(fields)
-        form = state[_FORM]
-        bias = state[_BIAS]
-        votes = _LINKS + state[_TREES]
-        end = votes + state[_CLASSES]
-        narrow = ptr16(entries)
-        halves = ptr16(values)
-        if form:
-            wide = ptr32(entries)
-            wholes = ptr32(values)
-            sign = uint(1) << 31
-        forest = state[_TREES] - 1
-        if forest:
-            at = votes
-            while at != end:
-                state[at] = 0
-                at += 1
-        tree = _LINKS
-        while tree != votes:
-            at = state[tree]
-            tree += 1
-            if not form:
-                while at & 1:
-                    at = narrow[at + 1 - (narrow[at] - (halves[narrow[at - 1]] ^ bias) >> 16)]
-            while at & 1:
-                position = wide[at - 1]
-                if form == _FLOAT:
-                    bits = uint(wholes[position >> 1])
-                    value = bits & (sign - 1)
-                    if value > uint(255) << 23:
-                        at = wide[at + 1 + (position & 1)]
-                        continue
-                    value = sign + value if bits == value else sign - value
-                else:
-                    value = uint((wholes[position] if form == _INTEGER else halves[position]) ^ bias)
-                at = wide[at + 1 + int(value > uint(wide[at]))]
-            at >>= 1
-            if not forest:
-                return labels[at]
-            if state[_SOFT]:
-                while state[at]:
-                    state[votes + (state[at] & 255)] += state[at] >> 8
-                    at += 1
-            else:
-                at += votes
-                state[at] += 1
-        best = at = votes
-        most = 0
-        while at != end:
-            if state[at] > most:
-                most = state[at]
-                best = at
-            at += 1
-        return labels[best - votes]
+        return labels[walk(0, 0, values, table, state)]
 
     return predict
 
 
 @micropython.viper
-def _first_half(buffer) -> int:  # type: ignore[no-untyped-def]
-    return ptr16(buffer)[0]
+def _walk(at: int, value: int, values: object, table: object, state: ptr32) -> int:
+    """Return the winning label's index. The first two are working variables: only they get registers.
 
-
-def _as_unsigned(inputs: array, size: int) -> "Any":
-    """Return what lets the walker read the inputs' bits, where viper's pointers are only stand-ins."""
-    if _first_half(array("h", [-1])) > 0:
-        return inputs
-    if sys.implementation.name != "micropython":
-        return memoryview(inputs).cast("B").cast("H" if size == 2 else "I")  # type: ignore[attr-defined]
-    import uctypes
-
-    layout = {"bits": (uctypes.ARRAY, len(inputs) | (uctypes.UINT16 if size == 2 else uctypes.UINT32))}
-    return uctypes.struct(uctypes.addressof(inputs), layout).bits
+    The statements are short because viper keeps the parts of a longer one on the stack.
+    """
+    form = state[_FORM]
+    bias = state[_BIAS]
+    if form:
+        wide = ptr32(table)
+    else:
+        narrow = ptr16(table)
+    if form > _LONG:
+        wholes = ptr32(values)
+        sign = uint(1) << 31
+    else:
+        halves = ptr16(values)
+    tree = state[_TREES]
+    votes = tree + _LINKS
+    forest = tree - 1
+    if forest:
+        soft = state[_SOFT]
+        at = votes
+        value = state[_CLASSES]
+        while value:
+            state[at] = 0
+            at += 1
+            value -= 1
+    while tree:
+        tree -= 1
+        at = tree + _LINKS
+        at = state[at]
+        if not form:
+            while at & 1:
+                value = narrow[at]
+                value = halves[value]
+                value ^= bias
+                at -= 1
+                value = narrow[at] - value >> 16  # -1 if the input is above the limit, else 0
+                at = at + value + 3
+                at = narrow[at]
+        while at & 1:
+            value = wide[at]
+            if form == _FLOAT:
+                bits = uint(wholes[value >> 1])
+                key = bits & (sign - 1)
+                if key > uint(255) << 23:  # NaN
+                    key = sign - 1 + sign if value & 1 else uint(0)
+                else:
+                    key = sign + key if bits == key else sign - key
+            else:
+                key = uint((wholes[value] if form == _INTEGER else halves[value]) ^ bias)
+            at -= 1
+            at = at + 3 - int(uint(wide[at]) < key)
+            at = wide[at]
+        at >>= 1
+        if not forest:
+            return at
+        if soft:
+            while state[at]:
+                value = (state[at] & 255) + votes
+                state[value] = (state[at] >> 8) + state[value]
+                at += 1
+        else:
+            at += votes
+            value = state[at] + 1
+            state[at] = value
+    at = votes + state[_CLASSES]
+    best = value = 0
+    while at - votes:
+        at -= 1
+        if state[at] >= value:  # going down, so that a tie goes to the first label
+            value = state[at]
+            best = at
+    return best - votes

@@ -1,10 +1,10 @@
 """A trained model and the walk that answers a row. docs/format.md describes the arrays."""
 
-import struct
 import sys
 from array import array
 
-from ._viper import const, micropython, ptr32, uint
+if sys.implementation.name != "micropython":  # a board's compiler needs no stand-ins, which take heap
+    from ._viper import const, micropython
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -22,11 +22,14 @@ _EQUALS = const(3)
 _MULTIWAY = const(5)
 _MISSING_SEEN = const(8)
 _UNSEEN = const(255)
-_ALL_STEPS = const(1 << 29)
 
+_NOT_A_FLOAT = (TypeError, OverflowError)  # a number came as text, or is too large
 _NONE = None  # viper cannot compare an object with the literal
-_pack_into = struct.pack_into
-_NOT_A_FLOAT32 = (TypeError, OverflowError, getattr(struct, "error", TypeError))
+# A board finds a built-in only after searching all of a module's globals, which takes longer than the call.
+isinstance, len = isinstance, len  # type: ignore[has-type]
+_SEQUENCES = (list, tuple, array)
+_ONE_FLOAT = array("f", (0,))
+_NO_FLOATS = array("f")
 
 
 def _part(module: str) -> "Any":
@@ -70,6 +73,7 @@ class Column:
 
     levels = low = high = 0
     categories: "Any" = ()
+    _folded: "Any" = None  # the codes by `fold`, made only if another spelling ever comes
 
     def __init__(self, name: str, kind: int, categories: "Any" = ()) -> None:
         self.name = name
@@ -82,18 +86,23 @@ class Column:
 
     def add(self, category: str) -> int:
         self.categories.append(category)
-        code = self._codes[category] = self._codes[fold(category)] = len(self.categories)
+        code = self._codes[category] = len(self.categories)
+        if self._folded:
+            self._folded[fold(category)] = code
         return code
 
     def code(self, value: "Any") -> int:
         """Return the code of a raw value: 0 if it is missing, 255 if it was never seen."""
         if not isinstance(value, str):
-            return _part("_rows").code_of_other(self, value)
+            known = isinstance(value, int) and self._codes.get(str(value))
+            return known or _part("_rows").code_of_other(self, value)
         code = self._codes.get(value)
         if code:
             return code
+        if not self._folded:
+            self._folded = dict(zip(map(fold, self.categories), range(1, len(self.categories) + 1)))
         value = fold(value)
-        return 0 if value in "?" else self._codes.get(value, _UNSEEN)
+        return 0 if value in "?" else self._folded.get(value, _UNSEEN)
 
 
 class Tree:
@@ -127,58 +136,62 @@ class Tree:
     def node_count(self) -> int:
         return len(self.nodes) >> 2
 
-    def predict(self, row: "Any") -> "Any":
+    @micropython.viper
+    def predict(self, row):  # type: ignore[no-untyped-def]
         """Return the label for raw values in column order, or for a dict of them by name."""
-        if not isinstance(row, (list, tuple, array)) or len(row) != len(self.columns):
-            row = _part("_rows").tidy(self, row)
-        try:
-            return self.labels[self.decide(row, array("I", b"\0\0\0\0"), -1)]
-        except _NOT_A_FLOAT32:
-            return self.predict(_part("_rows").tidy(self, row))
-
-    def decide(self, row: "Any", cells: array, first: int) -> int:
-        """Return the index of the winning label. The arguments are those of `walk`."""
-        if len(self.roots) == 1:
-            return self.nodes[self.walk(0, _ALL_STEPS, row, cells, first) << 2] >> 8 & 255
-        votes = _part("_votes").votes(self, row, cells, first)
-        return votes.index(max(votes))
+        if isinstance(row, _SEQUENCES) and int(len(row)) == int(len(self.columns)):
+            try:
+                if self.roots[-1]:  # a forest, since a first root is 0
+                    return self.labels[self.decide(row, None, -1)]
+                node = int(self.walk(0, -1, row, None, -1))
+                return self.labels[ptr32(self.nodes)[node << 2] >> 8 & 255]
+            except _NOT_A_FLOAT:
+                pass
+        return self.predict_untidy(row)
 
     @micropython.viper
-    def walk(self, node: int, steps: int, row: object, buffer: object, first: int) -> int:
-        """Go down at most `steps` levels from `node`, and return the node reached.
+    def walk(self, node: int, steps: int, row, buffer, first: int) -> int:  # type: ignore[no-untyped-def]
+        """Go down at most `steps` levels from `node`, or all if that is -1, and return the node reached.
 
-        With `first` negative, `row` holds raw values and `buffer` is one word of scratch. Otherwise
-        the row's keys and codes start at `buffer[first]`.
+        With `first` negative, `row` holds raw values. Otherwise its keys and codes start at `buffer[first]`.
         """
         nodes = ptr32(self.nodes)
-        cells = ptr32(buffer)
         sign = uint(1) << 31
+        coded = first >= 0
+        if coded:
+            cells = ptr32(buffer)
+        else:
+            none = _NONE
+            buffer = _ONE_FLOAT + _NO_FLOATS  # each call has its own, for the sake of threads
+            cells = ptr32(ptr(buffer))
+        node <<= 2
         while steps:
-            steps -= 1
-            head = nodes[node << 2]
-            kind = head & 7
-            if not kind:
+            head = nodes[node]
+            if not head & 7:
                 break
-            column = head >> 16
-            operand = uint(nodes[(node << 2) + 2])
-            value = uint(0)
-            if first >= 0:
-                value = uint(cells[first + column])
+            steps -= 1
+            if coded:
+                value = uint(cells[(head >> 16) + first])
+            elif head & 7 > _RANGES:
+                value = uint(self.columns[head >> 16].code(row[head >> 16]))
             else:
-                raw = row[column]  # type: ignore[index]
-                if kind > _RANGES:
-                    value = uint(self.columns[column].code(raw))
-                elif raw is not _NONE:
-                    _pack_into("<f", buffer, 0, raw)  # type: ignore[arg-type]
+                raw = row[head >> 16]
+                value = uint(0)
+                if raw is not none:
+                    buffer[0] = raw
                     bits = uint(cells[0])
-                    size = bits & (sign - 1)
-                    if size <= uint(255) << 23:  # above is NaN
-                        value = sign + size if bits == size else sign - size
+                    if bits >> 31:
+                        if bits <= uint(511) << 23:  # above is NaN
+                            value = sign - (bits ^ sign)
+                    elif bits <= uint(255) << 23:
+                        value = sign | bits
+            operand = uint(nodes[node + 2])
+            if value and head & 7 == _THRESHOLD:
+                node = int(value > operand) + nodes[node + 1] << 2
+                continue
+            kind = head & 7
             branch = head >> 4 & 1  # where a missing value goes
-            if kind == _THRESHOLD:
-                if value:
-                    branch = int(value > operand)
-            elif kind == _EQUALS:
+            if kind == _EQUALS:
                 if value:
                     branch = int(value != operand)
             else:
@@ -199,8 +212,8 @@ class Tree:
                         branch = int(value) - 1
                 elif value:
                     branch = 1 - (extras[at + (int(value) >> 5)] >> (int(value) & 31) & 1)
-            node = nodes[(node << 2) + 1] + branch
-        return node
+            node = nodes[node + 1] + branch << 2
+        return node >> 2
 
     def __getattr__(self, name: str) -> "Any":
         # The other methods are functions in modules of their own, loaded when first asked for.
@@ -215,7 +228,13 @@ class Tree:
         return self.text()
 
 
+if type(Tree.walk) is type(fold):  # not compiled as viper
+    from ._views import unsigned as ptr
+    from ._viper import ptr32, uint
+
 _METHODS = """
+_rows tidy
+_votes decide predict_untidy
 _save save to_bytes
 _explain predict_proba explain
 _text text lines rules

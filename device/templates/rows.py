@@ -39,7 +39,7 @@ def category(value: "Any", known: "dict[Any, str]") -> "str | None":
     """Return a category as the model spells it, or "" if the model never saw it."""
     if value is None or value != value or fold(str(value)) in ("", "?"):
         return None
-    spellings = [fold(str(value))]
+    spellings: list[Any] = [fold(str(value))]
     if not isinstance(value, str):
         whole = abs(value) < 1e38 and value == int(value)
         spellings += [int(value), "%d" % value, "%d.0" % value] if whole else [str(number(value))]

@@ -63,7 +63,7 @@ def emlearn_text(tree):
 
 
 def measure(board, estimator, rows, emlearn, repeats, only):
-    """Yield each runner's name and its microseconds a call, or None if the board has no room for it."""
+    """Yield each runner's name, microseconds a call, and cost to set up; None if the board has no room."""
     tree = from_sklearn(estimator, voting="hard")
     text, splits = emlearn_text(tree)
     board.upload(tree.to_bytes(), "model.id3")
@@ -96,15 +96,15 @@ def measure(board, estimator, rows, emlearn, repeats, only):
             continue
         board.restart()
         try:
-            nanoseconds, answers = board.call(f"prediction_board.{function}", repeats, *arguments)
+            nanoseconds, answers, cost = board.call(f"prediction_board.{function}", repeats, *arguments)
         except BoardError as error:
             if error.kind != "MemoryError":
                 raise
-            yield name, None
+            yield name, None, None
             continue
         if answers != expected:
             raise Failure(f"{name} gives other answers than the library")
-        yield name, nanoseconds / 1000
+        yield name, nanoseconds / 1000, cost
 
 
 def with_hard_votes(estimator):
@@ -136,13 +136,15 @@ def main(spec, emlearn, only):
         board.upload(rows.astype("uint8").tobytes(), "rows.bin")
         if emlearn:
             board.upload(emlearn.read_bytes(), "emlearn_trees.mpy")
-        repeats = 2000 if spec == "virtual" else 10
+        repeats = 1000 if spec == "virtual" else 10
         for title, estimator in estimators.items():
             click.echo(f"{title} of {LEAVES} leaves on {board.info}")
             times = {}
-            for name, taken in measure(board, estimator.fit(inputs, labels), rows, emlearn, repeats, only):
+            estimator.fit(inputs, labels)
+            for name, taken, cost in measure(board, estimator, rows, emlearn, repeats, only):
                 times[name] = taken
-                click.echo(f"  {name:28}" + (f"{taken:10.3f} us" if taken else "out of memory"))
+                line = taken and f"{taken:10.3f} us; set up in {cost[0]:5} ms and {cost[1]:7,} bytes"
+                click.echo(f"  {name:28}{line or 'out of memory'}")
             for ours, theirs, target in TARGETS:
                 if times.get(ours) and times.get(theirs):
                     ratio = times[theirs] / times[ours]

@@ -1,4 +1,4 @@
-"""The board's half of prediction.py. Each function returns nanoseconds a call, and the answers."""
+"""The board's half of prediction.py. A runner returns nanoseconds a call, its answers and its set-up cost."""
 
 import gc
 from array import array
@@ -7,12 +7,24 @@ from time import ticks_diff, ticks_us
 import id3
 
 WIDTH = 64
+cost = []
 
 
 def rows():
     with open("rows.bin", "rb") as file:
         while row := file.read(WIDTH):
             yield list(row)
+
+
+def set_up(make):
+    """Return what `make` does, and keep the milliseconds it took and the heap it holds."""
+    gc.collect()
+    before, start = gc.mem_alloc(), ticks_us()
+    made = make()
+    taken = ticks_diff(ticks_us(), start)
+    gc.collect()
+    cost[:] = [taken // 1000, gc.mem_alloc() - before]
+    return made
 
 
 def timed(prepare, loop, repeats):
@@ -24,7 +36,7 @@ def timed(prepare, loop, repeats):
         start = ticks_us()
         loop(repeats)
         total += ticks_diff(ticks_us(), start)
-    return 1000 * total // (repeats * len(answers)), answers
+    return 1000 * total // (repeats * len(answers)), answers, cost
 
 
 def filled(inputs, predict, repeats):
@@ -41,12 +53,12 @@ def filled(inputs, predict, repeats):
 
 
 def walker(repeats, typecode):
-    inputs, predict = id3.load("model.id3").predictor(typecode)
+    inputs, predict = set_up(lambda: id3.load("model.id3").predictor(typecode))
     return filled(inputs, predict, repeats)
 
 
 def straight_line(repeats, typecode):
-    module = __import__("straight_" + typecode)
+    module = set_up(lambda: __import__("straight_" + typecode))
     return filled(module.inputs, module.predict, repeats)
 
 
@@ -65,7 +77,7 @@ def given_a_list(predict, answer_of, repeats, kind):
 
 
 def plain(repeats, kind):
-    return given_a_list(id3.load("model.id3").predict, int, repeats, kind)
+    return given_a_list(set_up(lambda: id3.load("model.id3")).predict, int, repeats, kind)
 
 
 def argmax(scores):
@@ -77,17 +89,21 @@ def argmax(scores):
 
 
 def m2cgen(repeats, kind, with_argmax):
-    score = __import__("generated").score
+    score = set_up(lambda: __import__("generated")).score
     if with_argmax:
         return given_a_list(lambda row: argmax(score(row)), int, repeats, kind)
     return given_a_list(score, argmax, repeats, kind)
 
 
 def emlearn(repeats, with_argmax, trees, nodes, classes):
-    library = __import__("emlearn_trees")
-    model = library.new(trees, nodes, classes)
-    with open("emlearn.csv") as file:
-        library.load_model(model, file)
+    def load():
+        library = __import__("emlearn_trees")
+        model = library.new(trees, nodes, classes)
+        with open("emlearn.csv") as file:
+            library.load_model(model, file)
+        return model
+
+    model = set_up(load)
     inputs, scores, predict = array("h", bytes(2 * WIDTH)), array("f", bytes(4 * classes)), model.predict
 
     def prepare(row):

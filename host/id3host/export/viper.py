@@ -67,12 +67,12 @@ class _Viper(Writer):
             "from array import array",
             f"inputs = array({self.typecode!r}, bytes({self.bits // 8 * len(tree.columns)}))",
             f"codes = {codes!r}",
-            "def bind(values, labels, totals):",
+            "def bind(values):",  # a closure's variable is quicker to reach than a global
             "    @micropython.viper",
             "    def predict():",
             *(2 * INDENT + line for line in self._function()),
             "    return predict",
-            f"predict = bind(inputs, {tuple(tree.labels)!r}, bytearray({4 * len(tree.labels)}))",
+            "predict = bind(inputs)",
             "del bind",
         ]
 
@@ -80,21 +80,20 @@ class _Viper(Writer):
         labels = range(len(self.tree.labels))
         lines = [f"x = ptr{self.bits}(values)"]
         if self.forest:
-            lines += ["votes = ptr32(totals)", *(f"votes[{label}] = 0" for label in labels)]
+            lines += [f"votes_{label} = 0" for label in labels]
         for root in self.tree.roots:
             lines += ["while True:", *self.statements(root)]
-            if self.forest and not self.soft:
-                lines.append("votes[label] += 1")
         if self.forest:
-            lines += ["label = 0", "most = votes[0]"]
+            lines += ["label = 0", "most = votes_0"]
             for label in labels[1:]:
-                lines += [f"if votes[{label}] > most:", f"    most = votes[{label}]", f"    label = {label}"]
-        return [*lines, "return labels[label]"]
+                lines += [f"if votes_{label} > most:", f"    most = votes_{label}", f"    label = {label}"]
+        return [*lines, f"return {tuple(self.tree.labels)!r}[label]"]
 
     def answer(self, node: Node) -> list[str]:
-        if self.soft:
-            return [*(f"votes[{label}] += {share}" for label, share in node.counts), "break"]
-        return [f"label = {node.label_index}", "break"]
+        if not self.forest:
+            return [f"label = {node.label_index}", "break"]
+        shares = node.counts if self.soft else [(node.label_index, 1)]
+        return [*(f"votes_{label} += {share}" for label, share in shares), "break"]
 
     def test(self, branch: Branch) -> str | None:
         inside = _joined(self._bit_patterns(branch))
