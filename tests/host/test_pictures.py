@@ -11,9 +11,11 @@ from xml.etree import ElementTree
 import pytest
 from drawn_models import HOSTILE, awkward_model, chain, every_kind_of_model, trained
 from PIL import Image, ImageColor
+from sklearn.ensemble import RandomForestClassifier
 
 import id3
 from id3 import nodes
+from id3host import from_sklearn
 from id3host.pictures import colours, png, render
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -149,6 +151,12 @@ def test_a_saved_model_gives_the_same_picture():
     tree = MODELS["forest"]
     assert render(id3.from_bytes(tree.to_bytes()), "svg") == render(tree, "svg")
     assert b"Tree 3 of 3" in render(tree, "svg")
+
+
+def test_a_forest_from_scikit_learn_shows_shares_and_no_rows():
+    forest = RandomForestClassifier(2, bootstrap=False).fit([[0], [0], [0], [1]], ["a", "a", "a", "b"])
+    drawn = [words(node) for node in groups(render(from_sklearn(forest), "svg"), "node")]
+    assert drawn == [["x0", "75%", "25%"], ["a", "100%"], ["b", "100%"]] * 2
 
 
 def test_bad_options_are_named():

@@ -89,5 +89,5 @@ class Drawing:
             detail = f"{rows - node.errors:,} of {detail}"
         return Card(node.index, self.labels[node.label_index], detail, number, node.label_index, counts)
 
-    def class_counts(self, card: Card) -> str:
-        return ", ".join(f"{self.labels[label]}: {count}" for label, count, _ in card.counts)
+    def class_counts(self, card: Card) -> list[str]:
+        return [f"{self.labels[label]}: {count}" for label, count, _ in card.counts]

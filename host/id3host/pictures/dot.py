@@ -24,8 +24,8 @@ def to_dot(drawing: Drawing) -> str:
 
 
 def _node(drawing: Drawing, card: Card) -> str:
-    is_mixed = len(card.counts) > 1
-    label = _label(card.number + card.title, card.detail, drawing.class_counts(card) if is_mixed else "")
+    counts = drawing.class_counts(card) if len(card.counts) > 1 else []
+    label = _label(card.number + card.title, card.detail, *counts)
     look = ""
     if card.label_index is not None:
         look = f', color="{colour(card.label_index)}", fillcolor="{tint(card.label_index)}"'

@@ -82,7 +82,7 @@ class Picture:
     def _card(self, tree: Element, box: Box) -> None:
         card, label = box.card, box.card.label_index
         group = _add(tree, "g", class_="node", transform=f"translate({box.x:.1f} {box.y})")
-        tooltip = (f"[{card.index}] {card.title}", card.detail, self.drawing.class_counts(card))
+        tooltip = (f"[{card.index}] {card.title}", card.detail, ", ".join(self.drawing.class_counts(card)))
         _add(group, "title", "\n".join(filter(None, tooltip)))
         frame = _add(group, "rect", width=box.width, height=CARD_HEIGHT, rx=7, fill="white", stroke=LINE)
         if label is not None:
