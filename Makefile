@@ -10,6 +10,8 @@ else
 BIN := .venv/bin
 endif
 READY := .venv/ready
+TOOLS := .venv/tools
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 STUBS_VERSION := 1.29.0.post1
 PORTS := rp2 esp32
 
@@ -18,7 +20,7 @@ PORTS := rp2 esp32
 demo: $(READY)
 	@$(BIN)/python -m id3host.demo "$(DEMO)" --board "$(BOARD)" $(ARGS)
 
-test: $(READY)
+test: $(TOOLS)
 	$(BIN)/python -m pytest --board "$(BOARD)" $(ARGS)
 
 deploy: $(READY)
@@ -27,27 +29,31 @@ deploy: $(READY)
 accuracy: $(READY)
 	@$(BIN)/id3 eval "$(DATA)" --board "$(BOARD)" $(ARGS)
 
-bench: $(READY)
+bench: $(TOOLS)
 	$(BIN)/python tests/benchmarks/bench.py --board "$(BOARD)" $(ARGS)
 
-compare: $(READY)
+compare: $(TOOLS)
 	$(BIN)/python tests/benchmarks/compare.py $(ARGS)
 
-lint: $(READY) $(PORTS:%=.venv/stubs/%)
+lint: $(TOOLS) $(PORTS:%=.venv/stubs/%)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(foreach port,$(PORTS),MYPYPATH=.venv/stubs/$(port) $(BIN)/mypy --config-file device/mypy.ini \
 		--custom-typeshed-dir .venv/stubs/$(port) --cache-dir .mypy_cache/$(port) &&) true
 
-setup: $(READY)
+setup: $(TOOLS)
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(INSTALL) --editable .
+	@touch $@
+
+# Apart from the rest, so that a first `make demo` does not wait for them.
+$(TOOLS): $(READY)
+	$(INSTALL) --editable ".[dev]"
 	@touch $@
 
 # Each port's stubs replace the standard library's, so each needs a folder of its own.
 .venv/stubs/%: | $(READY)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --target $@ \
-		micropython-$*-stubs==$(STUBS_VERSION)
+	$(INSTALL) --target $@ micropython-$*-stubs==$(STUBS_VERSION)
