@@ -1,7 +1,7 @@
 """A Learner's samples on flash. Each change is one append or one atomic replacement."""
 
 from . import _files, _records
-from ._load import PENDING
+from ._files import PENDING
 from ._records import SAMPLE, TALLY, line
 from ._tally import Tally
 from ._viper import const
@@ -53,11 +53,6 @@ class Log:
                     self.tally.add(offset, *self._sample(record))
         self.size = size
 
-    def samples(self) -> "Generator[tuple[list[Any], Any], None, None]":
-        """Yield each (row, label) that still counts, oldest first."""
-        for _, _, sample in self._kept():
-            yield sample
-
     def append(self, row: "list[Any]", label: "Any", cap: int) -> None:
         if self.size == _ABSENT or sum(self.tally.dropped) > 8 + (sum(self.tally.counts) >> 2):
             self.rewrite()
@@ -107,7 +102,7 @@ class Log:
         data = _records.header(self.features)
         size = len(data)
         yield data
-        for offset, record, (row, label) in self._kept():
+        for offset, record, (row, label) in self.kept():
             if not (unwanted and unwanted(offset, label)):
                 tally.add(size, row, label)
                 data = line(record)
@@ -116,21 +111,23 @@ class Log:
         tally.cap = self.tally.cap
         yield line(tally.pack())
 
-    def _kept(self) -> "Iterator[tuple[int, bytes, tuple[list[Any], Any]]]":
+    def kept(self) -> "Iterator[tuple[int, bytes, tuple[list[Any], Any]]]":
+        """Yield (offset, record, (row, label)) for each sample that still counts, oldest first."""
         if self.size == _ABSENT:
             return
         undone, width = self.tally.undone, len(self.features)
+        labels: dict[bytes, Any] = {}
         to_drop = dict(zip(self.tally.labels, self.tally.dropped))
         for offset, record in _records.read(self.path, 0, self.size):
             if record[0] == SAMPLE and offset not in undone:
-                sample = _records.unpack_sample(record, width)
+                sample = _records.unpack_sample(record, width, labels)
                 if to_drop.get(sample[1]):
                     to_drop[sample[1]] -= 1
                 else:
                     yield offset, record, sample
 
     def _sample(self, record: bytes) -> "tuple[list[Any], Any]":
-        return _records.unpack_sample(record, len(self.features))
+        return _records.unpack_sample(record, len(self.features), {})
 
     def _last(self, size: int, wanted: "Callable[[int, bytes], object]") -> "tuple[int, bytes]":
         """Return the offset and content of the last `wanted` record, or (0, b""). Reads from the end."""

@@ -20,6 +20,7 @@ TALLY = const(84)  # T
 
 _SIGNATURE = b"id3 samples "
 _VERSION = b"1"
+_SOUND = const(0x2144DF1C)  # the CRC-32 of any bytes that end with their own
 _WORD = const(104)  # h: in a sample's layout, the place of a word in its text, or 0 for missing
 
 
@@ -50,8 +51,7 @@ def _checked(text: bytes) -> "bytes | None":
         data = a2b_base64(text)
     except ValueError:
         return None
-    record = data[:-4]
-    return record if data[-4:] == struct.pack("<I", crc32(record)) else None
+    return data[:-4] if crc32(data) == _SOUND else None
 
 
 def header(features: "list[str]") -> bytes:
@@ -99,12 +99,17 @@ def pack_sample(row: "list[Any]", label: "Any") -> bytes:
     return b"S" + codes + struct.pack(b"<" + codes, *numbers) + "\0".join(words).encode()
 
 
-def unpack_sample(record: bytes, width: int) -> "tuple[list[Any], Any]":
+def unpack_sample(record: bytes, width: int, labels: "dict[bytes, Any]") -> "tuple[list[Any], Any]":
+    """`labels` remembers those already decoded: making a string is slow on a board."""
     layout = b"<" + record[1 : width + 1]
     row = list(struct.unpack_from(layout, record, width + 1))
-    words = record[width + 1 + struct.calcsize(layout) :].decode().split("\0")
+    text = record[width + 1 + struct.calcsize(layout) :]
     if b"h" in layout:
+        words = text.split(b"\0")
+        text = words[0]
         for index in range(width):
             if layout[index + 1] == _WORD:
-                row[index] = words[row[index]] if row[index] else None
-    return row, label_of(words[0])
+                row[index] = words[row[index]].decode() if row[index] else None
+    if text not in labels:
+        labels[text] = label_of(text.decode())
+    return row, labels[text]

@@ -1,11 +1,9 @@
 """A model that is taught one reading at a time, and keeps what it knows on flash."""
 
 from . import _files, _values
-from ._load import PENDING, load
 from ._log import Log
-from ._tally import WORDS
 from ._viper import const
-from .tree import fold
+from .tree import fold, load
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -82,23 +80,10 @@ class Learner:
 
     def train(self, progress: "Progress" = None, **options: "Any") -> "Tree":
         """Learn from every sample, and replace the saved model. The options are those of `id3.train`."""
-        from .table import Table
-        from .training import train
+        from ._retrain import retrain
 
-        log = self._current_log()
-        taught = sum(log.tally.counts)
-        if not taught:
-            raise ValueError("there are no samples to learn from: teach some first")
-        # Declared, so that a reading which happened to rise as it was taught is not taken for a row number.
-        numeric = [index for index, kind in enumerate(log.tally.kinds) if kind != WORDS]
-        words = [index for index, kind in enumerate(log.tally.kinds) if kind == WORDS]
         self._unload()  # its RAM is needed, and it can be read again if this fails
-        rows = (row + [label] for row, label in log.samples())
-        names = log.features + [self.label_name]
-        with Table(names, rows, progress, numeric=numeric, categorical=words) as table:
-            model = train(table, progress=progress, **options)
-        if table.row_count < taught:
-            model.notes = list(model.notes) + ["damaged samples left out: %d" % (taught - table.row_count)]
+        model = retrain(self._current_log(), self.label_name, progress, options)
         model.save(self.model_path)
         self._adopt(model)
         return model
@@ -155,7 +140,7 @@ class Learner:
         """Remove the samples and the model. This needs no free space."""
         self._unload()
         for path in (self._current_log().path, self.model_path):
-            _files.remove(path + PENDING)  # first, or it would be taken for the survivor of a power cut
+            _files.remove(path + _files.PENDING)  # first, or it would be taken for the survivor of a power cut
             _files.remove(path)
 
     def counts(self) -> "dict[Any, int]":
@@ -165,7 +150,7 @@ class Learner:
 
     def samples(self) -> "Iterator[tuple[list[Any], Any]]":
         """Yield each sample as (row, label), oldest first."""
-        return self._current_log().samples()
+        return (sample for _, _, sample in self._current_log().kept())
 
     def _current_log(self) -> Log:
         self._log.refresh()
