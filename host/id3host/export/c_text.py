@@ -22,7 +22,7 @@ abort abs access acos alarm arduino asin assert atan atan2 binary bit boolean by
 close constrain cos cosh ctype degrees delay div erf exit exp exp2 fabs features floor fmod free gamma hypot
 index init interrupts inttypes isinf isnan j0 j1 jn limits link locale log log10 log2 loop main malloc map
 math max memory micros millis min nan open pause pipe pow print printf radians raise rand random read
-remainder remove rename round select server setup signal significand sin sinh sleep sq sqrt square std
+remainder remove rename round select serial server setup signal significand sin sinh sleep sq sqrt square std
 stddef stdint stdio stdlib stream string strings sync system tan tanh time tone trunc udp wait word write y0
 y1 yield yn
 """

@@ -6,6 +6,7 @@ Below the first few levels the largest branch goes last, which keeps the nesting
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import ClassVar
 
 from id3._routes import LIMITS, UNSEEN, Router
@@ -30,17 +31,19 @@ class Words:
 class Branch:
     """The values that go from `node` to the node `target`, which is itself for those that stop there."""
 
-    router: Router
     node: Node
     target: int
+    step: Callable[[int], int]
+    spans: Callable[[str, int | None], list[tuple[int, int]]]
+    """Both as `Router` gives them for this node."""
 
     def takes(self, value: int) -> bool:
         """Whether a key or a code comes this way; 0 is a missing value."""
-        return self.router.step(self.node, value) == self.target
+        return self.step(value) == self.target
 
     def ranges(self, typecode: str, missing: int | None = None) -> list[tuple[int, int]]:
         """The least and greatest of each run of inputs that comes this way; for floats, their keys."""
-        spans = self.router.spans(self.node, typecode, missing)
+        spans = self.spans(typecode, missing)
         starts = [LIMITS[typecode][0], *(top + 1 for top, _ in spans[:-1])]
         return [(start, top) for start, (top, to) in zip(starts, spans, strict=True) if to == self.target]
 
@@ -106,8 +109,9 @@ class Writer:
             node = Node(self.tree, item)
             *guarded, last = self._targets(node, level - depth)
             parts: list[tuple[int, int | str]] = []
+            step, spans = cache(partial(self._router.step, node)), cache(partial(self._router.spans, node))
             for target in guarded:
-                if condition := self.test(Branch(self._router, node, target)):
+                if condition := self.test(Branch(node, target, step, spans)):
                     parts.append((level, opening.format(condition)))
                     parts += [(level + 1, part) for part in self._body(node, target, self.largest_block)]
                     if closing:
