@@ -16,7 +16,7 @@ from reference import DATASETS, require_shared
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from id3._predictor import compile_table
+from id3._comparisons import compile_table
 from id3.keys import float_of
 from id3.nodes import Node
 from id3host import from_sklearn

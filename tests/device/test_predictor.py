@@ -2,12 +2,15 @@
 
 import gc
 import struct
+import sys
+import time
 
 from random_models import as_inputs, random_model, random_rows
 from support import ON_BOARD, dataset, raises
 
 import id3
-from id3._predictor import _walk, compile_table
+from id3._comparisons import compile_table
+from id3._predictor import _walk
 from id3._routes import _greatest_integer
 from id3.keys import ZERO, key_of
 from id3.nodes import THRESHOLD, Builder
@@ -156,3 +159,21 @@ def test_predict_allocates_nothing():
                 if ON_BOARD:
                     micropython.heap_unlock()
             assert answer == expected
+
+
+def test_plain_predict_serves_two_threads_at_once():
+    if sys.platform not in ("linux", "darwin", "win32"):  # an emulated board may lack its second core
+        return
+    import _thread
+
+    tree = id3.train(id3.Table(["x", "y"], [[1.5, "low"], [8.5, "high"]]), algorithm="cart")
+    results = []
+
+    def ask(value):
+        results.append({tree.predict([value]) for _ in range(20000)})
+
+    _thread.start_new_thread(ask, (1.5,))
+    ask(8.5)
+    while len(results) < 2:
+        time.sleep(0.01)
+    assert {"low"} in results and {"high"} in results

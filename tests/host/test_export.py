@@ -206,8 +206,8 @@ def write(library, folder):
 @needs_uno
 def test_an_uno_agrees(case, core, tmp_path):
     tree, rows, expected = case
-    if tree.node_count > 2000:  # the most that an Uno's flash holds
-        tree, rows = generated(6, nodes=1200)
+    if tree.node_count > 2000:  # about the most that an Uno's flash holds
+        tree, rows = generated(6, nodes=2100)
         expected = [tree.predict(row) for row in rows]
     library = to_arduino(tree, "checked", [[*row, label] for row, label in zip(rows, expected, strict=True)])
     assert library.rows >= min(len(rows), 20)
@@ -338,6 +338,7 @@ def test_a_library_replaces_only_its_own_earlier_export(tennis):
     [
         ("--to c -o play_tennis.id3", 1, "is an input"),
         ("--to c -o a.h --typecode h", 2, "--typecode does not apply to --to c"),
+        ("--to mpy -o a.mpy --arch x64 --missing -1", 2, "--missing-input"),
         ("--to mpy -o a.py --arch x64", 1, "only from a .mpy file"),
         ("--to mpy -o a.mpy --arch x64 --board virtual", 2, "not both"),
         ("--to mpy -o a.mpy --arch x64 --missing-input 0", 1, "is the number for 'Sunny'"),

@@ -70,6 +70,9 @@ def command(model: Path, kind: str, output: Path, as_json: bool, form: Format, *
         given = context.get_parameter_source(option.name or "") != ParameterSource.DEFAULT
         if given and option.name in options and option.name not in _OPTIONS[kind]:
             raise click.UsageError(f"{option.opts[0]} does not apply to --to {kind}")
+    if run_options.given(form) and not options["test"]:
+        hint = "; --missing-input is for a module's inputs" if kind == "mpy" else ""
+        raise click.UsageError(f"options for reading a file apply only to --test{hint}")
     run_options.check_output(output, model, *filter(None, [options["test"]]))
     tree = id3.load(str(model))
     name = model_name(options["name"] or model.stem)

@@ -11,7 +11,7 @@ from id3._routes import LIMITS, ZERO
 from id3._viper import words
 from id3.evaluation import Score, examples
 from id3.keys import key_of
-from id3.nodes import RANGES
+from id3.nodes import RANGES, Node
 from id3.tree import Tree
 from id3host import shipped
 from id3host.export import c_text
@@ -22,10 +22,12 @@ MARK = "author=id3"
 """The line of library.properties by which an earlier export is known."""
 
 _GENERATED_ROWS = 20
-# An Uno's flash less Arduino's core and the sketch's code, and what avr-gcc makes of a branch, at most.
+# An Uno's flash less Arduino's core and the sketch's code, and about what avr-gcc makes of each statement.
 _UNO_BYTES = 28_000
-_BRANCH_BYTES = 22
-_SHARE_BYTES = 26
+_NUMBER_TEST_BYTES = 52
+_CATEGORY_TEST_BYTES = 20
+_SHARE_BYTES = 42
+_LEAST_ROW_BYTES = 2000
 
 _Row = tuple[list[int], int]  # keys and codes, and the index of the answer
 
@@ -103,11 +105,15 @@ def _generated(tree: Tree) -> list[_Row]:
 
 
 def _room(tree: Tree) -> int:
-    """How many rows an Uno holds beside the model; a model too large for one is meant for a larger board."""
+    """How many rows an Uno holds beside the model, and a few even if it may not hold the model."""
+    code = 12 * len(tree.columns) + sum(len(str(label).encode()) + 12 for label in tree.labels)
+    for node in splits(tree):
+        code += (len(node.children) - 1) * (_CATEGORY_TEST_BYTES if node.column.kind else _NUMBER_TEST_BYTES)
+        if tree.soft:
+            children = (Node(tree, child) for child in node.children)
+            code += _SHARE_BYTES * sum(len(child.counts) for child in children if not child.kind)
     row = 2 + sum(2 if column.kind else 4 for column in tree.columns)
-    code = _BRANCH_BYTES * tree.node_count + (_SHARE_BYTES * len(tree.counts) // 2 if tree.soft else 0)
-    code += 12 * len(tree.columns) + sum(len(str(label).encode()) + 12 for label in tree.labels)
-    return max(1, (_UNO_BYTES - code if code < _UNO_BYTES else _UNO_BYTES // 4) // row)
+    return max(1, max(_UNO_BYTES - code, _LEAST_ROW_BYTES) // row)
 
 
 def _sketch(header: Header, rows: Sequence[_Row], labels: list[Any], origin: str) -> str:

@@ -24,7 +24,7 @@ ARCHITECTURES = (
 
 _LARGEST_LITERAL = (1 << 30) - 1  # a larger one is an object on a 32-bit board
 # Heap beyond the file's own size, as measured on a Pico: the module, and each string with its table entries.
-_MODULE_BYTES = 600
+_MODULE_BYTES = 300
 _STRING_BYTES = 24
 
 
@@ -45,8 +45,9 @@ def to_mpy(tree: Tree, architecture: str, typecode: str = "f", missing: int | No
         source = Path(folder, "model.py")
         source.write_text("\n".join(writer.module()) + "\n", encoding="utf-8")
         _, content = build(source, Target(architecture))
-    strings = len(tree.labels) + sum(len(c.categories) + 2 for c in tree.columns if c.categories)
-    arrays = writer.bits // 8 * len(tree.columns) + 4 * len(tree.labels)
+    strings = sum(isinstance(label, str) for label in tree.labels)
+    strings += sum(len(c.categories) + 2 for c in tree.columns if c.categories)
+    arrays = writer.bits // 8 * len(tree.columns)
     return Module(content, len(content) + arrays + _MODULE_BYTES + _STRING_BYTES * strings)
 
 
