@@ -30,7 +30,9 @@ def retrain(log: "Log", label_name: str, progress: "Progress", options: "dict[st
     return _train(log, label_name, progress, **options)
 
 
-def _train(log: "Log", label_name: str, progress: "Progress", memory: "int | None" = None, **options: "Any") -> "Tree":
+def _train(
+    log: "Log", label_name: str, progress: "Progress", memory: "int | None" = None, **options: "Any"
+) -> "Tree":
     if hasattr(gc, "mem_free"):
         gc.collect()  # or what training keeps would be scattered among the garbage
     # Declared, so that a reading which happened to rise as it was taught is not taken for a row number.

@@ -39,6 +39,7 @@ class Learner:
         self.reject_unfamiliar = reject_unfamiliar
         self.min_confidence = min_confidence
         self.model_path = path + MODEL_SUFFIX
+        self._ranges: Any = None  # what `reject_unfamiliar` needs, once it has been used
         self._unload()
         self._log = Log(path + LOG_SUFFIX, None if features is None else _values.feature_names(features))
         if self._log.size < 0:
@@ -123,7 +124,7 @@ class Learner:
 
     def undo(self) -> "tuple[list[Any], Any] | None":
         """Take back the latest sample and return it as (row, label), or None if there is none."""
-        self._ranges: Any = None
+        self._ranges = None
         return self._current_log().undo()
 
     def forget(self, label: "Any") -> int:
@@ -140,7 +141,9 @@ class Learner:
         """Remove the samples and the model. This needs no free space."""
         self._unload()
         for path in (self._current_log().path, self.model_path):
-            _files.remove(path + _files.PENDING)  # first, or it would be taken for the survivor of a power cut
+            _files.remove(
+                path + _files.PENDING
+            )  # first, or it would be taken for the survivor of a power cut
             _files.remove(path)
 
     def counts(self) -> "dict[Any, int]":

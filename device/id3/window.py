@@ -28,6 +28,7 @@ class Window:
             raise ValueError("axes must be different names, such as ['x', 'y', 'z'], not %r" % (axes,))
         self.names = ["%s_%s" % (axis, measure) for axis in self.axes for measure in MEASURES]
         self.size = size
+        self._width = len(self.axes)
         self.limit = _LARGEST_SUM // size
         self._ring = words(size * len(self.axes))  # axis by axis
         self.clear()
@@ -64,8 +65,8 @@ class Window:
 
     @micropython.viper
     def _store(self, sample: object) -> bool:
-        width = int(len(self.axes))
-        if int(len(sample)) != width:  # type: ignore[arg-type]
+        width = int(self._width)
+        if len(sample) != self._width:  # type: ignore[arg-type]
             return False
         # All are checked before any is stored, and as objects, since a cast would wrap a huge one.
         limit = self.limit

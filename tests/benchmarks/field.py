@@ -3,14 +3,17 @@
 python tests/benchmarks/field.py [--board B] [PART...]
 """
 
+import csv
 import random
 from collections.abc import Callable
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import click
 
 import id3
+from id3host import shipped
 from id3host.board import deploy, open_board
 from id3host.board.session import Board
 from id3host.cli import Program
@@ -28,7 +31,8 @@ def occupancy(board: Board) -> str:
     board.restart()
     taken, samples, nodes = board.call("field_jobs.train_occupancy")
     model = id3.from_bytes(board.download("occupancy.id3"))
-    accuracy = id3.evaluate(model, str(SHARED / "occupancy_later.csv")).accuracy
+    later = (SHARED / "occupancy_later.csv").read_text().splitlines()[1:]
+    accuracy = id3.evaluate(model, [line.split(",") for line in later]).accuracy
     return f"{samples} samples, trained in {taken / 1e6:.2f} s, {nodes} nodes, {accuracy:.2%} on later data"
 
 
@@ -38,8 +42,8 @@ def retrain(board: Board) -> str:
         board.restart()
         first, again, nodes, plain, checked = board.call("field_jobs.retrain", kind == "decimals")
         lines.append(
-            f"200 samples of 12 {kind}: {again / 1e3:.0f} ms ({first / 1e3:.0f} ms with imports), {nodes} nodes; "
-            f"predict {plain} us, {checked} us with reject_unfamiliar"
+            f"200 samples of 12 {kind}: {again / 1e3:.0f} ms ({first / 1e3:.0f} ms with imports), "
+            f"{nodes} nodes; predict {plain} us, {checked} us with reject_unfamiliar"
         )
     return "\n".join(lines)
 
@@ -72,8 +76,35 @@ def heap(board: Board) -> str:
     return f"bytes in use after each of 20 retrainings, over 1,000 rounds: {used}"
 
 
+def strangers(_: Board) -> str:
+    """On this computer: teach ten rows of each label but one, and ask about all the other rows."""
+    lines = []
+    for name in ("iris", "penguins"):
+        with shipped.datasets()[name].open(encoding="utf-8") as file:
+            names, *rows = csv.reader(file)
+        labels = sorted({row[-1] for row in rows})
+        rejected: dict[bool, list[bool]] = {True: [], False: []}
+        for seed, stranger in enumerate(labels * 10):
+            random.Random(seed).shuffle(rows)
+            with TemporaryDirectory() as folder:
+                learner, asked = id3.Learner(Path(folder, name), names[:-1], reject_unfamiliar=True), []
+                for *row, label in rows:
+                    if label != stranger and learner.counts().get(label, 0) < 10:
+                        learner.teach(row, label)
+                    else:
+                        asked.append((row, label))
+                learner.train()
+                for row, label in asked:
+                    rejected[label == stranger].append(learner.predict(row) is None)
+        lines.append(
+            f"{name}: None for {mean(rejected[True]):.0%} of the untaught label's rows, "
+            f"{mean(rejected[False]):.1%} of the others"
+        )
+    return "\n".join(lines)
+
+
 PARTS: dict[str, Callable[[Board], str]] = {
-    part.__name__: part for part in (window, retrain, teach, heap, occupancy)
+    part.__name__: part for part in (window, retrain, teach, heap, occupancy, strangers)
 }
 
 

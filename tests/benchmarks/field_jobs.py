@@ -8,7 +8,7 @@ from array import array
 import id3
 from id3._random import Random
 
-FEATURES = ["f%d" % number for number in range(12)]
+FEATURES = [f"f{number}" for number in range(12)]
 CLASSES = 4
 
 
@@ -48,7 +48,8 @@ def retrain(decimals):
     first = timed(learner.train)  # with the import of the reader and grower
     again = timed(learner.train)
     row = generated(chance, 0, decimals)[0]
-    learner.predict(row, True)
+    learner.predict(row, True)  # reads the log
+    gc.collect()
     result = (
         first,
         again,

@@ -17,8 +17,8 @@ def by_definition(values):
         spread,
         min(values),
         max(values),
-        sum([a != b for a, b in zip(sides, sides[1:])]),
-        sum([abs(a - b) for a, b in zip(values, values[1:])]) // (size - 1),
+        sum([sides[n] != sides[n - 1] for n in range(1, len(sides))]),
+        sum([abs(values[n] - values[n - 1]) for n in range(1, size)]) // (size - 1),
         (sum(values[-half:]) - sum(values[:half])) // half,
     ]
 
@@ -55,7 +55,7 @@ def test_features_follow_their_definitions_up_to_the_limit():
         for count, sample in enumerate(samples, 1):
             if window.add(sample) and (size < 10 or count % 32 == 0):
                 held = samples[count - size : count]
-                assert window.features() == sum([by_definition(axis) for axis in zip(*held)], [])
+                assert window.features() == [value for axis in zip(*held) for value in by_definition(axis)]
 
 
 def test_bad_samples_are_refused_and_change_nothing():

@@ -69,7 +69,7 @@ def opened():
 
 
 def teach(number, label):
-    row = [number * 1000, number + 0.5, "a long name for shade %d " % (number % 3) + "." * 40]
+    row = [number * 1000, number + 0.5, f"a long name for shade {number % 3} " + "." * 40]
     return lambda learner: learner.teach(row, label)
 
 
@@ -79,7 +79,8 @@ def session():
     steps = [teach(0, "red"), undo, teach(1, "red"), teach(2, 7), teach(3, "blue"), train]
     steps += [teach(4, "blue"), teach(5, 7), undo, train, lambda learner: learner.forget("blue"), train]
     steps += [teach(number, "red") for number in range(6, 30)]
-    return steps + [train, lambda learner: learner.model.save(NAME + ".id3")]
+    steps += [train, lambda learner: learner.model.save(NAME + ".id3")]
+    return steps
 
 
 def state():
@@ -95,7 +96,8 @@ def carry_on(samples):
     learner = id3.Learner(NAME, FEATURES)
     learner.teach([1, 2, "dark"], "after")
     model = learner.train().to_bytes()
-    assert state() == (samples + [([1, 2, "dark"], "after")], model)
+    found, saved = state()
+    assert found[:-1] == samples and found[-1] == ([1, 2, "dark"], "after") and saved == model
 
 
 def tears(data):

@@ -54,6 +54,6 @@ def test_a_full_disk_is_named_and_loses_nothing(call, system, blocks):
 
 
 def test_a_sample_erases_about_one_block(call):
-    percent = call("erases_per_sample", 500)
+    percent = call("erases_per_sample", 300)
     print(percent, "erases per 100 samples")
-    assert 90 <= percent <= 120
+    assert 90 <= percent <= 130

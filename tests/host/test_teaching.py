@@ -3,6 +3,7 @@
 import csv
 import json
 import runpy
+import shlex
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -115,6 +116,19 @@ def test_pull_is_safe_for_spreadsheets_and_for_files_already_here(virtual):
     assert Path("out/odd.csv").read_text() == "corrected"
     run("pull", "odd", "-o", "out", "--force")
     assert len(id3.read_csv("out/odd.csv")) == 3
+
+
+@pytest.mark.parametrize("labels", [(1, -2), ("-x", "1")])
+def test_a_model_retrained_here_gives_the_board_its_own_labels(virtual, labels):
+    samples = [([n % 7, ("+up", "down")[n % 2]], labels[n % 2]) for n in range(20)]
+    put_on_board("tilt", ["noise", "=way"], samples)
+    hint = run("pull").stderr.partition("To retrain here: id3 ")[2]
+    run(*shlex.split(hint), "--ignore", "noise", board=())
+    assert id3.load("tilt.id3").labels == list(labels)
+    run("train", "tilt.csv", "-o", "tilt.id3", "--ignore", "noise", board=())  # its labels are text
+    run("deploy", "tilt.id3")
+    program = "import id3\nl = id3.Learner('/tilt')\nprint((l.predict([0, '+up']), l.predict([0, 'down'])))"
+    assert on_board(program) == repr(labels)
 
 
 def test_a_learner_that_only_predicts_loads_no_reader_or_grower(virtual):

@@ -49,7 +49,8 @@ def command(name: str | None, folder: Path, force: bool, board: str, heap: int |
         log, model = (_fetch(opened, path + suffix) for suffix in (LOG_SUFFIX, MODEL_SUFFIX))
     stem = posixpath.basename(path)
     samples_path, model_path = folder / f"{stem}.csv", folder / f"{stem}{MODEL_SUFFIX}"
-    files, counts = {}, {}
+    files: dict[Path, bytes] = {}
+    counts: dict[str | int, int] = {}
     if log is not None:
         files[samples_path], counts = _as_csv(log, stem)
     if model is not None:
