@@ -76,9 +76,9 @@ def receive(scratch: str, path: str, emit: "Callable") -> None:
     try:
         with open(part, "wb") as file:
             while piece := emit(None):
-                with deflate.DeflateIO(io.BytesIO(piece)) as stream:
-                    while size := stream.readinto(block):
-                        file.write(block[:size])
+                stream = deflate.DeflateIO(io.BytesIO(piece))
+                while size := stream.readinto(block):
+                    file.write(block[:size])
                 del piece, stream  # make room for the next
         move(part, path)
     finally:

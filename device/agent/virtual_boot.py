@@ -57,8 +57,6 @@ def _boot() -> list:
     return [name for name in scripts if name in os.listdir()]
 
 
-_scripts = _boot()
-del _boot, _end_with_parent  # their code would count against the heap
-for _script in _scripts:
+for _script in _boot():
     with open(_script) as _file:
         exec(compile(_file.read(), _script, "exec"))
