@@ -179,3 +179,9 @@ def test_all_device_code_compiles(architecture, number):
 
 def test_source_for_firmware_with_no_emitter_has_no_decorator(library):
     assert b"viper" not in build(library / "kernel.py", Target(None, compiled=False))[1]
+
+
+def test_a_large_module_compiles(tmp_path):
+    path = tmp_path / "large.py"
+    path.write_text("".join(f"def f{n % 9}(x):\n    return x[{n}] < {n}\n" for n in range(6000)))
+    assert build(path, Target("armv6m"))[1].startswith(b"M\x06")

@@ -66,6 +66,7 @@ def build(path: Path, target: Target, debug: bool = False) -> tuple[str, bytes]:
     if not target.compiled:
         return path.name, source.encode()
     options = ["-s", path.name] if debug else ["-s", path.stem, "-O3"]
+    options += ["-X", f"heapsize={(2 << 20) + 32 * len(source)}"]  # 2 MB alone cannot hold a large model
     if target.architecture:
         options.append(f"-march={target.architecture}")
     with TemporaryDirectory() as folder:  # files, since Windows would alter binary data in a pipe
