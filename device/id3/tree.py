@@ -6,6 +6,11 @@ from array import array
 if sys.implementation.name != "micropython":  # a board's compiler needs no stand-ins, which take heap
     from ._viper import const, micropython
 
+try:
+    from _thread import get_ident
+except ImportError:
+    get_ident = int
+
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
@@ -24,12 +29,13 @@ _MISSING_SEEN = const(8)
 _UNSEEN = const(255)
 
 _NOT_A_FLOAT = (TypeError, OverflowError)  # a number came as text, or is too large
-_NONE = None  # viper cannot compare an object with the literal
+_NONE, _ZERO = None, 0  # as objects, which viper's literals are not
 # A board finds a built-in only after searching all of a module's globals, which takes longer than the call.
 isinstance, len = isinstance, len  # type: ignore[has-type]
 _SEQUENCES = (list, tuple, array)
-_ONE_FLOAT = array("f", (0,))
-_NO_FLOATS = array("f")
+# Where the walk turns a number into float32 bits. Only the thread that made it uses it.
+_FLOAT = array("f", (0,))
+_OWNER = get_ident()
 
 
 def _part(module: str) -> "Any":
@@ -162,23 +168,28 @@ class Tree:
             cells = ptr32(buffer)
         else:
             none = _NONE
-            buffer = _ONE_FLOAT + _NO_FLOATS  # each call has its own, for the sake of threads
+            zero = _ZERO
+            buffer = _FLOAT
+            if int(get_ident()) != int(_OWNER):
+                buffer = buffer + buffer
             cells = ptr32(ptr(buffer))
-        node <<= 2
+            held = cells[0]  # put back at the end, in case this call interrupted another
+        node <<= 2  # from here on, where its four words start
         while steps:
             head = nodes[node]
-            if not head & 7:
+            kind = head & 7
+            if not kind:
                 break
             steps -= 1
             if coded:
                 value = uint(cells[(head >> 16) + first])
-            elif head & 7 > _RANGES:
+            elif kind > _RANGES:
                 value = uint(self.columns[head >> 16].code(row[head >> 16]))
             else:
                 raw = row[head >> 16]
                 value = uint(0)
                 if raw is not none:
-                    buffer[0] = raw
+                    buffer[zero] = raw
                     bits = uint(cells[0])
                     if bits >> 31:
                         if bits <= uint(511) << 23:  # above is NaN
@@ -186,10 +197,9 @@ class Tree:
                     elif bits <= uint(255) << 23:
                         value = sign | bits
             operand = uint(nodes[node + 2])
-            if value and head & 7 == _THRESHOLD:
+            if value and kind == _THRESHOLD:
                 node = int(value > operand) + nodes[node + 1] << 2
                 continue
-            kind = head & 7
             branch = head >> 4 & 1  # where a missing value goes
             if kind == _EQUALS:
                 if value:
@@ -213,6 +223,8 @@ class Tree:
                 elif value:
                     branch = 1 - (extras[at + (int(value) >> 5)] >> (int(value) & 31) & 1)
             node = nodes[node + 1] + branch << 2
+        if not coded:
+            cells[0] = held
         return node >> 2
 
     def __getattr__(self, name: str) -> "Any":
