@@ -136,7 +136,7 @@ def main(spec, emlearn, only):
         board.upload(rows.astype("uint8").tobytes(), "rows.bin")
         if emlearn:
             board.upload(emlearn.read_bytes(), "emlearn_trees.mpy")
-        repeats = 1000 if spec == "virtual" else 10
+        repeats = 500 if spec == "virtual" else 10
         for title, estimator in estimators.items():
             click.echo(f"{title} of {LEAVES} leaves on {board.info}")
             times = {}

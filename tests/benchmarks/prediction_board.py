@@ -32,10 +32,13 @@ def timed(prepare, loop, repeats):
     answers, total = [], 0
     for row in rows():
         answers.append(prepare(row))
-        gc.collect()
-        start = ticks_us()
-        loop(repeats)
-        total += ticks_diff(ticks_us(), start)
+        times = []
+        for _ in range(1 + repeats // 100):  # a computer, which repeats more, is also disturbed more
+            gc.collect()
+            start = ticks_us()
+            loop(repeats)
+            times.append(ticks_diff(ticks_us(), start))
+        total += min(times)
     return 1000 * total // (repeats * len(answers)), answers, cost
 
 
