@@ -1,4 +1,4 @@
-"""Learn play-tennis and iris, and report the held-out accuracy, the time and the heap."""
+"""Learn play-tennis and iris with ID3, and report the held-out accuracy, the time and the heap."""
 
 import gc
 import time
@@ -6,12 +6,12 @@ import time
 import id3
 
 for path, folds in (("play_tennis.csv", 14), ("iris.csv", 10)):
-    score = id3.cross_validate(path, folds)  # first, so that loading modules is not timed below
+    score = id3.cross_validate(path, folds, algorithm="id3")  # first, so that loading modules is not timed below
 
     gc.collect()
     free, start = gc.mem_free(), time.ticks_us()
     table = id3.read_csv(path)
-    tree = id3.train(table)
+    tree = id3.train(table, "id3")
     elapsed = time.ticks_diff(time.ticks_us(), start)
     gc.collect()
     held = free - gc.mem_free()

@@ -6,6 +6,7 @@ enough is copied to RAM, where its whole subtree is grown without another pass.
 
 from array import array
 
+from ._memory import tidy
 from ._scratch import Scratch
 from ._store import Rows, line_up
 from ._viper import const, micropython, ptr8, ptr32, words
@@ -16,19 +17,21 @@ if TYPE_CHECKING:
 
 
 class Blocks:
-    def __init__(self, width: int, rows: int, memory: int) -> None:
+    def __init__(self, width: int, rows: int) -> None:
         self.file = Scratch()
         self.width = width
         self.rows = rows
-        self.block_rows = max(1, min(rows, (memory >> 3) // (width + 4), 32768 // width))
-        self.cache_rows = max(2, min(rows, (memory * 3 >> 3) // (width + 4)))
 
-    def begin(self) -> None:
+    def begin(self, memory: int) -> None:
         self.end()
+        tidy()
+        fit = (memory >> 3) // (self.width + 4)
+        self.block_rows = max(1, min(self.rows, fit, 32768 // self.width))
+        self.cache_rows = max(2, min(self.rows, 3 * fit))
         self.block = bytearray(self.block_rows * self.width)
         self.order = words(self.block_rows)
         self.cache = Rows(bytearray(self.cache_rows * self.width), self.width)
-        self.cache.begin()
+        self.cache.begin(memory)
 
     def spans(self, start: int, end: int) -> "Any":
         if self.cached_start <= start and end <= self.cached_end:

@@ -40,7 +40,7 @@ def measure(
     if node and not tree:
         raise ValueError("a node other than the root needs its tree")
     impurity = gini if criterion == "gini" else entropy
-    table.store.begin()
+    table.store.begin(table.memory)
     try:
         start, end = _narrow(table, tree, node) if tree else (0, table.row_count)
         totals = _histogram(table, start, end, len(table.columns), len(table.classes) + 1)[1:]

@@ -64,7 +64,7 @@ class Grower:
         # Five numbers for each waiting node: a tuple each would cost more than scoring a small one.
         stack = [0, 0, self.table.row_count, self.max_depth, 0] if self.max_depth and nodes[3] > 1 else []
         pop, push = stack.pop, stack.append
-        store.begin()
+        store.begin(self.table.memory)
         while stack:
             spent, depth, end, start, node = pop(), pop(), pop(), pop(), pop()
             status.done = before + start
@@ -115,26 +115,31 @@ class Grower:
         """Restate a test on bins as one on raw values."""
         search, nodes, extras = self.search, self.nodes, self.extras
         column = search.state[COLUMN]
-        highs, lows = self.table.highs[column], self.table.lows[column]
         if kind == THRESHOLD:
-            below, above = nodes[operand] - 1, search.state[_search.ABOVE] - 1
-            if below < 0:
-                return  # the key 0: only a missing value is not above it
-            if lows is None:
-                nodes[operand] = highs[below]
-            elif not _whole_middle(nodes, operand, highs, below, lows, above):
-                from .keys import between
-
-                nodes[operand] = between(highs[below], lows[above])
+            nodes[operand] = threshold(self.table, column, nodes[operand], search.state[_search.ABOVE])
             return
         nodes[operand] = len(extras)
         if kind == RANGES:
+            highs = self.table.highs[column]
             extras.append(len(highs))
             extras.extend(highs[:-1])
         else:
             from ._subsets import members
 
             extras.extend(members(search.route, search.sizes[column], search.bounds))
+
+
+def threshold(table: "Table", column: int, below: int, above: int) -> int:
+    """Return the key that parts two bins of a column; 0 if `below` is the bin of missing values."""
+    highs, lows = table.highs[column], table.lows[column]
+    if not below or lows is None:
+        return below and highs[below - 1]
+    key = _whole_middle(highs, below - 1, lows, above - 1)
+    if key:
+        return key
+    from .keys import between
+
+    return between(highs[below - 1], lows[above - 1])
 
 
 def _reserve(buffer: array, needed: int) -> int:
@@ -144,24 +149,23 @@ def _reserve(buffer: array, needed: int) -> int:
 
 
 @micropython.viper
-def _whole_middle(nodes: ptr32, operand: int, highs: ptr32, below: int, lows: ptr32, above: int) -> int:
-    """Between two counts or readings (whole, from 0 to 2**22), store the midpoint; else return 0."""
+def _whole_middle(highs: ptr32, below: int, lows: ptr32, above: int) -> uint:
+    """Between two counts or readings (whole, from 0 to 2**22), return the midpoint; else 0."""
     total = 0
     key = uint(highs[below])
     for _ in range(2):
         if not key >> 31:
-            return 0
+            return uint(0)
         bits = int(key - (uint(1) << 31))
         if bits:
             shift = 150 - (bits >> 23)
             bits = bits & 0x7FFFFF | 0x800000
             if shift < 2 or shift > 23 or bits & ((1 << shift) - 1):
-                return 0
+                return uint(0)
             total += bits >> shift
         key = uint(lows[above])
     exponent = 148
     while not total >> 23:
         total <<= 1
         exponent -= 1
-    nodes[operand] = (uint(1) << 31) + uint((exponent << 23) + total)
-    return 1
+    return (uint(1) << 31) + uint((exponent << 23) + total)

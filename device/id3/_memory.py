@@ -4,6 +4,10 @@ import gc
 
 from ._viper import const
 
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from .table import Table
+
 LEAST = const(2048)
 
 # CPython has no mem_free, and no limit.
@@ -16,11 +20,29 @@ def budget(memory: "int | None", wanted: int) -> int:
         if not isinstance(memory, int) or memory < LEAST:
             raise ValueError("memory must be at least %d bytes, not %r" % (LEAST, memory))
         return memory
-    # Asking what is free walks the whole heap, which takes longer than a small job.
-    if wanted < _HEAP >> 4 or not _HEAP or wanted < gc.mem_free() >> 1:
+    # Asking what is free walks the whole heap, which takes longer than a small job: that relies on `halve`.
+    if wanted < _HEAP >> 2 or not _HEAP or wanted < gc.mem_free() >> 1:
         return wanted
     gc.collect()
     return max(LEAST, min(wanted, gc.mem_free() >> 1))
+
+
+def halve(table: "Table") -> bool:
+    """After a MemoryError, give the table's buffers less room; return False if there is no less.
+
+    Free memory may be in pieces, or wanted for the tree. The result never depends on the budget.
+    """
+    if table.memory <= LEAST or not _HEAP:
+        return False
+    gc.collect()
+    table.memory = max(LEAST, min(table.memory, gc.mem_free()) >> 1)
+    return True
+
+
+def tidy() -> None:
+    """Collect, so that what is kept next lies beside the rest and does not split the free heap."""
+    if _HEAP:
+        gc.collect()
 
 
 def shortage(job: str, remedy: str) -> MemoryError:

@@ -1,6 +1,6 @@
 """Builds a table from scanned text: one pass to learn what each column is, one to write the cells."""
 
-from . import _bins
+from . import _bins, _memory
 from ._numbers import parse, scratch
 from ._store import Rows
 from ._viper import const, words
@@ -88,6 +88,8 @@ class Reader(Parser):
             yield from self._survey(status, size)
         if not table.row_count:
             raise DataError("there are no rows of data", self.scanner.path)
+        if self.kept is None:
+            _memory.tidy()
         cuts = self._describe(bins)
         yield
         yield from self._encode(status, cuts)
@@ -109,8 +111,7 @@ class Reader(Parser):
 
     def _survey(self, status: "Status", size: int) -> "Steps":
         table, scanner, values, width = self.table, self.scanner, self.values, len(self.fields)
-        table.row_count = 0
-        table.notes.clear()
+        table.clear()
         self.misread = False
         self.kept: Any = []  # the batches' values, while they fit: saves parsing twice
         self.surveys: list[Any] = [None] * width
@@ -119,6 +120,7 @@ class Reader(Parser):
             if slot in self.first_words or self.declared.get(slot) is not None:
                 self._use_words(slot)
         status.begin("reading", size)
+        batches = 0
         while True:
             end = self.batch(self._on_word)
             if end < 0:
@@ -133,10 +135,16 @@ class Reader(Parser):
                     _bins.observe(survey, values, slot, width, end)
                     if not slot & 3:
                         yield  # a sample that is still filling is slow to add to
-            if self.kept is not None and 8 * width * table.row_count < table.memory:
+            if (
+                self.kept is not None
+                and 6 * width * table.row_count * (size // scanner.bytes_read) < table.memory
+            ):
                 self.kept.append(values[:end])
             else:
                 self.kept = None
+                batches += 1
+                if not batches & (batches - 1) or not batches & 31:
+                    _memory.tidy()
             status.done = scanner.bytes_read
             yield
 
@@ -190,11 +198,13 @@ class Reader(Parser):
         uses = [
             (coder, coder.recount()) for coder in self.coders if coder and not kept and not coder.overflowed
         ]
+        if not kept:
+            _memory.tidy()
         cells = _in_ram(total, table.row_count, table.memory)
         if cells is None:
             from ._blocks import Blocks
 
-            blocks = table.store = Blocks(width, table.row_count, table.memory)
+            blocks = table.store = Blocks(width, table.row_count)
             cells = bytearray(len(self.values))
         else:
             blocks = None

@@ -22,8 +22,8 @@ class Rows:
         self.width = width
         self.step = max(1, 50_000 // width)  # rows counted in about 35 ms on a Pico
 
-    def begin(self) -> None:
-        """Get ready for a new tree."""
+    def begin(self, memory: int = 0) -> None:
+        """Get ready for a new tree. A store with buffers to size takes half of `memory` for them."""
         self.end()
         rows = len(self.cells) // self.width
         self.order = words(rows)

@@ -141,7 +141,7 @@ def _from_file(
     from ._reader import Parser
     from ._scan import Scanner
     from ._words import Words
-    from .table import buffer_size, open_file, wanted_memory
+    from .table import buffer_size, open_file
 
     def refuse(slot: int, line: int, word: str) -> None:
         raise DataError("'%s' is not a number" % word, path, line, tree.columns[slot].name)
@@ -149,7 +149,7 @@ def _from_file(
     with open_file(path) as file:
         size = file.seek(0, 2)
         scanner = Scanner(
-            file, path, buffer_size(_memory.budget(None, min(65536, wanted_memory(size))), size)
+            file, path, buffer_size(_memory.budget(None, 65536 if size > 1024 else 16384), size)
         )
         fields = [None if c.kind == UNUSED else position(scanner.names, c.name, path) for c in tree.columns]
         coders = [None if column.kind == NUMBER else Words(column, 0) for column in tree.columns]

@@ -30,25 +30,28 @@ class Table:
         progress: "Progress" = None,
         **options: "Any",
     ) -> None:
+        self.memory = 0
+        self.as_given: list[int] = []  # columns named in numeric= or categorical=
+        self.clear()
+        if names is not None:
+            from ._spool import row_steps
+
+            status = Status()
+            run(row_steps(status, self, list(names), rows, options), status, progress)
+
+    def clear(self) -> None:
         self.columns: list[Column] = []
         self.label_name = ""
         self.classes: list[Any] = []
         self.class_counts: Any = ()
         self.row_count = 0
-        self.memory = 0
         self.notes: list[str] = []
-        self.as_given: list[int] = []  # columns named in numeric= or categorical=
         # By column:
         self.sizes = bytearray()  # how many codes a cell can hold, 0 included
         self.missing: list[int] = []
         self.trends = bytearray()  # see _bins
         self.lows: list[Any] = []  # the least key in each bin; None for words and equal bins
         self.highs: list[Any] = []  # the greatest; None for words
-        if names is not None:
-            from ._spool import row_steps
-
-            status = Status()
-            run(row_steps(status, self, list(names), rows, options), status, progress)
 
     def add_column(self, column: "Column", missing: int, trends: int, lows: "Any", highs: "Any") -> None:
         self.columns.append(column)
@@ -90,7 +93,13 @@ def csv_steps(status: Status, path: "Any", options: "dict[str, Any]") -> "Steps"
     path = str(path)
     with open_file(path) as file:
         size = file.seek(0, 2)
-        table.memory = _memory.budget(options.pop("memory", None), wanted_memory(size))
+        memory, wanted = options.pop("memory", None), wanted_memory(size)
+        table.memory = _memory.budget(memory, wanted)
+        if memory is None and table.memory < wanted:
+            # Memory is short: load now what would otherwise land between the buffers, and count it.
+            from . import _blocks, training  # noqa: F401
+
+            table.memory = _memory.budget(None, wanted)
         yield from fill(status, table, file, size, path, None, **options)
     status.result = table
 
@@ -126,27 +135,44 @@ def fill(
 ) -> "Steps":
     if bins is not None and not (isinstance(bins, int) and 2 <= bins <= 254):
         raise ValueError("bins must be from 2 to 254, not %r" % (bins,))
-    try:
-        scanner = Scanner(stream, path, buffer_size(table.memory, size), names)
-        last = len(scanner.names) - 1
-        fields, declared = list(range(last + 1)), {last: ()}
-        if choices:
-            from ._choices import choose
+    while True:
+        try:
+            yield from _read(
+                status,
+                table,
+                Scanner(stream, path, buffer_size(table.memory, size), names),
+                size,
+                bins,
+                keep,
+                choices,
+            )
+            break
+        except BaseException as error:
+            table.close()
+            table.clear()
+            if not isinstance(error, MemoryError):
+                raise
+        if not _memory.halve(table):
+            raise _memory.shortage("read " + (path or "the rows"), "ignore= some columns; one can need 3 KB")
+    if label_type:
+        from ._choices import typed_classes
 
-            fields, declared = choose(scanner.names, path, **choices)
-        table.as_given = list(declared)
-        yield from Reader(table, scanner, fields, declared, keep).steps(status, size, bins)
-        used = [scanner.names[field] for field in fields]
-        if table.label_name in table.classes or len(set(used)) < len(used):
-            from ._doubts import check_header
+        table.classes = typed_classes(table, label_type, path)
 
-            check_header(table, used, path)
-        if label_type:
-            from ._choices import typed_classes
 
-            table.classes = typed_classes(table, label_type, path)
-    except BaseException as error:
-        table.close()
-        if not isinstance(error, MemoryError):
-            raise
-        raise _memory.shortage("read " + (path or "the rows"), "ignore= some columns; one can need 3 KB")
+def _read(
+    status: Status, table: Table, scanner: Scanner, size: int, bins: "Any", keep: "Any", choices: "Any"
+) -> "Steps":
+    last = len(scanner.names) - 1
+    fields, declared = list(range(last + 1)), {last: ()}
+    if choices:
+        from ._choices import choose
+
+        fields, declared = choose(scanner.names, scanner.path, **choices)
+    table.as_given = list(declared)
+    yield from Reader(table, scanner, fields, declared, keep).steps(status, size, bins)
+    used = [scanner.names[field] for field in fields]
+    if table.label_name in table.classes or len(set(used)) < len(used):
+        from ._doubts import check_header
+
+        check_header(table, used, scanner.path)

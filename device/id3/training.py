@@ -50,45 +50,63 @@ def steps(
         raise ValueError("trees= needs algorithm='forest'")
     if evolution and algorithm != "evolve":
         raise ValueError("algorithm '%s' has no option %s" % (algorithm, min(evolution)))
+    if algorithm == "evolve" and (criterion or split):
+        raise ValueError("algorithm 'evolve' has no option criterion or split")
     gini = criterion == "gini" or (algorithm == "cart" and not criterion)
-    grower = None
-    try:
+    tree = None
+    while not tree:
         if algorithm == "auto":
             from ._auto import auto_steps
 
-            tree = yield from auto_steps(status, table, gini, split, max_depth, max_nodes)
+            work = auto_steps(status, table, gini, split, max_depth, max_nodes)
         elif algorithm == "forest":
             from ._forest import forest_steps
 
-            tree = yield from forest_steps(
-                status, table, gini, split, max_depth, max_nodes, trees or 10, seed
-            )
+            work = forest_steps(status, table, gini, split, max_depth, max_nodes, trees or 10, seed)
         elif algorithm == "evolve":
             from ._evolve import evolve_steps
 
-            tree = yield from evolve_steps(status, table, max_depth, max_nodes, seed, **evolution)
+            work = evolve_steps(status, table, max_depth, max_nodes, seed, **evolution)
         else:
-            split = split or ("multiway" if algorithm == "id3" else "binary")
-            grower = Grower(table, range(len(table.columns)), gini, split, max_depth)
-            status.begin("training", table.row_count)
-            yield from grower.grow(status)
-            tree = grower.tree(algorithm)
-            if max_nodes and tree.node_count > max_nodes:
-                from ._cap import cap
-
-                tree = yield from cap(tree, max_nodes)
-    except MemoryError:
-        grown = " (%d nodes fit)" % grower.node_count if grower else ""
-        grower = None
-        table.store.end()
-        raise _memory.shortage("train" + grown, "set max_depth, or read the table with a smaller memory=")
-    finally:
-        table.store.end()
+            work = _plain_steps(status, table, algorithm, gini, split, max_depth, max_nodes)
+        try:
+            tree = yield from work
+        except MemoryError:
+            table.store.end()
+            if algorithm == "evolve":
+                size = table.row_count * (len(table.columns) + 5)
+                raise _memory.shortage("evolve", "its rows alone take %d; 'auto' needs less" % size)
+            if not _memory.halve(table):
+                share = 100 * status.done // (status.total or 1)
+                raise _memory.shortage("train", "about %d%% of the model fit; set max_depth" % share)
+        finally:
+            table.store.end()
     if undecided == "random":
         from ._undecided import draw_labels
 
         draw_labels(tree, seed)
     status.result = tree
+
+
+def _plain_steps(
+    status: Status,
+    table: "Table",
+    algorithm: str,
+    gini: bool,
+    split: "str | None",
+    max_depth: "int | None",
+    max_nodes: "int | None",
+) -> "Steps":
+    split = split or ("multiway" if algorithm == "id3" else "binary")
+    status.begin("training", table.row_count)
+    grower = Grower(table, range(len(table.columns)), gini, split, max_depth)
+    yield from grower.grow(status)
+    tree = grower.tree(algorithm)
+    if max_nodes:
+        from ._cap import cap
+
+        tree = yield from cap(tree, max_nodes)
+    return tree
 
 
 def _check_choice(name: str, value: "Any", choices: "tuple[Any, ...]") -> None:

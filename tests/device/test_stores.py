@@ -26,11 +26,11 @@ def test_blocks_on_flash_give_the_same_bytes_as_ram_and_leave_nothing_behind():
     for memory in (2048, 4096):
         with id3.Table(NAMES, generated(400), memory=memory) as table:
             assert table.store.file.size == 1600
-            for block_rows in (table.store.block_rows, 200):  # 200: two blocks
-                table.store.block_rows = block_rows
+            for table.memory in (memory, 12800):  # the second cuts the 400 rows into two blocks
                 for algorithm, options in (("id3", {}), ("auto", {}), ("forest", {"trees": 2})):
                     tree = id3.train(table, algorithm, **options)
                     assert tree.to_bytes() == id3.train(in_ram, algorithm, **options).to_bytes()
+            assert table.store.block_rows == 200
             assert id3.gains(table, tree, 1) == id3.gains(in_ram, tree, 1)
     assert set(os.listdir()) == before
 
