@@ -17,13 +17,15 @@ if TYPE_CHECKING:
 
 
 class Blocks:
-    def __init__(self, width: int, rows: int) -> None:
+    def __init__(self, width: int, rows: int, reserve: object) -> None:
+        self.reserve = reserve  # RAM held in one piece for `begin`
         self.file = Scratch()
         self.width = width
         self.rows = rows
 
     def begin(self, memory: int) -> None:
         self.end()
+        self.reserve = None
         tidy()
         fit = (memory >> 3) // (self.width + 4)
         self.block_rows = max(1, min(self.rows, fit, 32768 // self.width))
@@ -53,6 +55,7 @@ class Blocks:
         self.path: list[tuple[int, bytes, array]] = []  # the splits above the open node
 
     def close(self) -> None:
+        self.reserve = None
         self.file.close()
 
     def _pass(self, start: int, end: int) -> "Any":

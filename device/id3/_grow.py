@@ -108,7 +108,8 @@ class Grower:
         table, size = self.table, 4 * self.node_count
         self.search = None  # type: ignore[assignment]
         table.store.end()
-        nodes, counts = self.nodes[:size], self.counts[: self.nodes[size - 1]]
+        nodes, counts = self.nodes, self.counts
+        counts[nodes[size - 1] :] = nodes[size:] = array("I")  # in place: a copy might not fit
         return Tree(table.columns, table.label_name, table.classes, algorithm, nodes, counts, self.extras)
 
     def _complete(self, operand: int, kind: int) -> None:
@@ -144,7 +145,7 @@ def threshold(table: "Table", column: int, below: int, above: int) -> int:
 
 def _reserve(buffer: array, needed: int) -> int:
     if needed > len(buffer):
-        buffer.extend(words(needed - len(buffer) + (needed >> 1)))
+        buffer.extend(words(needed - len(buffer) + (needed >> 2)))
     return len(buffer)
 
 

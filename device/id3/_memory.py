@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .table import Table
 
 LEAST = const(2048)
+_LEAST_RETRY = const(4096)  # with less, a large table takes so many passes that it seems to hang
 
 # CPython has no mem_free, and no limit.
 _HEAP = gc.mem_free() + gc.mem_alloc() if hasattr(gc, "mem_free") else 0
@@ -32,11 +33,15 @@ def halve(table: "Table") -> bool:
 
     Free memory may be in pieces, or wanted for the tree. The result never depends on the budget.
     """
-    if table.memory <= LEAST or not _HEAP:
+    if table.memory < _LEAST_RETRY * 2 or not _HEAP:
         return False
     gc.collect()
-    table.memory = max(LEAST, min(table.memory, gc.mem_free()) >> 1)
+    table.memory = max(_LEAST_RETRY, min(table.memory, gc.mem_free()) >> 1)
     return True
+
+
+def reserve(size: int) -> "bytearray | None":
+    return bytearray(size) if _HEAP else None
 
 
 def tidy() -> None:

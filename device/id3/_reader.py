@@ -82,16 +82,24 @@ class Reader(Parser):
 
     def steps(self, status: "Status", size: int, bins: "Any") -> "Steps":
         table = self.table
+        # If memory is short, hold a piece aside, or the columns' small objects leave none whole for the tree.
+        self.tight = table.memory < 2 * size
+        self.reserve = _memory.reserve(table.memory >> 1) if self.tight else None
         yield from self._survey(status, size)
         if self.misread:
             self.scanner.rewind()
             yield from self._survey(status, size)
         if not table.row_count:
             raise DataError("there are no rows of data", self.scanner.path)
-        if self.kept is None:
-            _memory.tidy()
-        cuts = self._describe(bins)
-        yield
+        cuts: list[Any] = []
+        for slot in range(len(self.fields) - 1):
+            if self.tight and not slot & 7:
+                _memory.tidy()
+                yield
+            cuts.append(self._describe(slot, bins))
+        label = self.coders[-1]
+        table.label_name, table.classes = label.column.name, label.column.categories
+        table.class_counts = label.uses[1:]
         yield from self._encode(status, cuts)
 
     def _use_words(self, slot: int) -> None:
@@ -142,69 +150,68 @@ class Reader(Parser):
                 self.kept.append(values[:end])
             else:
                 self.kept = None
-                batches += 1
-                if not batches & (batches - 1) or not batches & 31:
-                    _memory.tidy()
+            batches += 1
+            if self.tight and not (batches & (batches - 1) and batches & 31):  # 1, 2, 4 ... then every 32
+                _memory.tidy()
             status.done = scanner.bytes_read
             yield
 
-    def _describe(self, bins: "Any") -> "list[Any]":
-        """Give the table its columns and classes; return the cuts of each numeric column."""
-        table, scanner = self.table, self.scanner
-        label = self.coders[-1]
-        cuts: list[Any] = []
-        for slot, coder in enumerate(self.coders[:-1]):
-            cut = lows = highs = None
-            if coder:
-                column, missing, trends = coder.column, coder.uses[0], 0
-                if coder.has_digits and slot in self.first_words:
-                    from ._doubts import check_for_numbers
+    def _describe(self, slot: int, bins: "Any") -> "Any":
+        """Give the table a column; if it is numeric, return the last arguments of `_bins.to_bins`."""
+        table, coder, path = self.table, self.coders[slot], self.scanner.path
+        if coder:
+            column = coder.column
+            if coder.has_digits and slot in self.first_words:
+                from ._doubts import check_for_numbers
 
-                    check_for_numbers(coder, scanner.path, *self.first_words[slot])
-                if coder.overflowed:
-                    column = Column(column.name, UNUSED)
-                    table.notes.append(
-                        "'%s' is not used: it has over %d categories" % (column.name, MOST_CATEGORIES)
-                    )
-            else:
-                survey, self.surveys[slot] = self.surveys[slot], None
-                column = Column(scanner.names[self.fields[slot]], NUMBER)
-                missing, trends = survey[_bins.MISSING], survey[_bins.TRENDS]
-                column.low, column.high = _bins.extent(survey)
-                if bins and column.low:
-                    from ._equal_bins import equal_cuts
+                check_for_numbers(coder, path, *self.first_words[slot])
+            if coder.overflowed:
+                column = Column(column.name, UNUSED)
+                table.notes.append(
+                    "'%s' is not used: it has over %d categories" % (column.name, MOST_CATEGORIES)
+                )
+            table.add_column(column, coder.uses[0], 0, None, None)
+            return (b"", b"", b"", 0) if coder.overflowed else None  # with no bins, every cell is missing
+        survey, self.surveys[slot] = self.surveys[slot], None
+        column = Column(self.scanner.names[self.fields[slot]], NUMBER)
+        column.low, column.high = _bins.extent(survey)
+        if bins and column.low:
+            from ._equal_bins import equal_cuts
 
-                    cut = equal_cuts(column, bins)
-                    lows, highs = cut[:], cut[:]
-                else:
-                    cut, lows, highs = _bins.cuts(survey)
-                column.levels = len(cut)
-            cuts.append((cut, lows, highs, len(cut)) if cut else None)
-            table.add_column(column, missing, trends, None if bins else lows, cut if bins else highs)
-        table.label_name = label.column.name
-        table.classes = label.column.categories
-        table.class_counts = label.uses[1:]
-        return cuts
+            cuts = equal_cuts(column, bins)
+            lows, highs = cuts[:], cuts[:]
+        else:
+            cuts, lows, highs = _bins.cuts(survey)
+        column.levels = len(cuts)
+        table.add_column(
+            column,
+            survey[_bins.MISSING],
+            survey[_bins.TRENDS],
+            None if bins else lows,
+            cuts if bins else highs,
+        )
+        return cuts, lows, highs, len(cuts)
 
     def _encode(self, status: "Status", cuts: "list[Any]") -> "Steps":
         table, width, kept = self.table, len(self.fields), self.kept
         total = table.row_count * width
-        blanks = [slot for slot, column in enumerate(table.columns) if column.kind == UNUSED]
-        for slot in blanks:
-            cuts[slot] = (self.values, self.values, self.values, 0)  # with no bins, every cell is missing
         if not kept:
             self.scanner.rewind()
         # The kernels trust the codes and their counts, so a file that has changed must not get by.
         uses = [
             (coder, coder.recount()) for coder in self.coders if coder and not kept and not coder.overflowed
         ]
-        if not kept:
-            _memory.tidy()
-        cells = _in_ram(total, table.row_count, table.memory)
+        cells = None
+        if total <= 1024 or total + 4 * table.row_count <= table.memory * 5 >> 3:
+            self.reserve = None
+            try:
+                cells = bytearray(total)
+            except MemoryError:  # free, but not in one piece
+                pass
         if cells is None:
             from ._blocks import Blocks
 
-            blocks = table.store = Blocks(width, table.row_count)
+            blocks = table.store = Blocks(width, table.row_count, self.reserve)
             cells = bytearray(len(self.values))
         else:
             blocks = None
@@ -228,12 +235,3 @@ class Reader(Parser):
 
     def _changed(self, *_: "Any") -> None:
         raise DataError("the file changed while it was read", self.scanner.path)
-
-
-def _in_ram(size: int, rows: int, memory: int) -> "bytearray | None":
-    if size <= 1024 or size + 4 * rows <= memory * 5 >> 3:
-        try:
-            return bytearray(size)
-        except MemoryError:  # free, but not in one piece
-            pass
-    return None

@@ -72,6 +72,7 @@ def steps(
         try:
             tree = yield from work
         except MemoryError:
+            work = None  # type: ignore[assignment]
             table.store.end()
             if algorithm == "evolve":
                 size = table.row_count * (len(table.columns) + 5)
