@@ -30,7 +30,7 @@ HELD = const(4)
 
 
 def new_survey() -> array:
-    survey = words(_KEYS + 4)
+    survey = words(_KEYS + 19)
     survey[_CUTOFF] = _HASHES
     return survey
 
@@ -47,7 +47,7 @@ def observe(survey: array, values: array, at: int, step: int, end: int) -> None:
             if at >= end:
                 return
         if room < most:
-            survey.extend(words(min(_MOST - room, 16 if room == 4 else 3 * room)))
+            survey.extend(words(min(_MOST - room, 3 * room)))
         else:
             keys = survey[_KEYS : _KEYS + survey[_COUNT]]
             survey[_COUNT] = 0

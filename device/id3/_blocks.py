@@ -6,7 +6,6 @@ enough is copied to RAM, where its whole subtree is grown without another pass.
 
 from array import array
 
-from ._memory import tidy
 from ._scratch import Scratch
 from ._store import Rows, line_up
 from ._viper import const, micropython, ptr8, ptr32, words
@@ -17,16 +16,13 @@ if TYPE_CHECKING:
 
 
 class Blocks:
-    def __init__(self, width: int, rows: int, reserve: object) -> None:
-        self.reserve = reserve  # RAM held in one piece for `begin`
+    def __init__(self, width: int, rows: int) -> None:
         self.file = Scratch()
         self.width = width
         self.rows = rows
 
     def begin(self, memory: int) -> None:
         self.end()
-        self.reserve = None
-        tidy()
         fit = (memory >> 3) // (self.width + 4)
         self.block_rows = max(1, min(self.rows, fit, 32768 // self.width))
         self.cache_rows = max(2, min(self.rows, 3 * fit))
@@ -55,7 +51,7 @@ class Blocks:
         self.path: list[tuple[int, bytes, array]] = []  # the splits above the open node
 
     def close(self) -> None:
-        self.reserve = None
+        self.end()
         self.file.close()
 
     def _pass(self, start: int, end: int) -> "Any":

@@ -103,6 +103,7 @@ class Grower:
             if waiting:
                 store.split(state[COLUMN], search.route, bounds, state[BRANCHES])
         status.done = before + self.table.row_count
+        search = cells = order = None  # type: ignore[assignment]  # the collector may still see this frame
 
     def tree(self, algorithm: str) -> Tree:
         table, size = self.table, 4 * self.node_count

@@ -90,7 +90,7 @@ def train(
     path: str, model: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", progress: "Any"
 ) -> "dict[str, Any]":
     job = _Job(emit, progress, may_stop=True)
-    job.load("table", "training", "_summary")
+    job.load("table", "training", "_summary", "_save", *_parts(learning))
     job.watch.lap()
     with id3.read_csv(path, job.untimed, **_typed(reading)) as table:
         read_us = job.watch.lap()
@@ -122,7 +122,7 @@ def validate(
     from hashlib import sha256
 
     job, models = _Job(emit, progress), sha256()
-    job.load("table", "training", "evaluation", "validation", "_summary", "_save")
+    job.load("table", "training", "evaluation", "validation", "_summary", "_save", *_parts(options))
 
     def on_trial(trial: "Any", tree: "Any") -> None:
         job.flush()
@@ -169,3 +169,7 @@ def answer(model: str, emit: "Any", progress: "Any") -> "dict[str, Any]":
 def _typed(options: "dict[str, Any]") -> "dict[str, Any]":
     options["label_type"] = int if options.get("label_type") == "int" else None
     return options
+
+
+def _parts(options: "Any") -> "tuple[str, ...]":
+    return ("_auto", "_subsets") if options.get("algorithm", "auto") == "auto" else ()

@@ -9,20 +9,21 @@ if TYPE_CHECKING:
     from .table import Table
 
 LEAST = const(2048)
+OFTEN = const(6144)  # bytes between collections while memory is short
 _LEAST_RETRY = const(4096)  # with less, a large table takes so many passes that it seems to hang
 
 # CPython has no mem_free, and no limit.
 _HEAP = gc.mem_free() + gc.mem_alloc() if hasattr(gc, "mem_free") else 0
 
 
-def budget(memory: "int | None", wanted: int) -> int:
+def budget(memory: "int | None", wanted: int, trusting: bool = True) -> int:
     """Return the bytes to work in: `memory` if given, else `wanted` or half of what is free."""
     if memory is not None:
         if not isinstance(memory, int) or memory < LEAST:
             raise ValueError("memory must be at least %d bytes, not %r" % (LEAST, memory))
         return memory
     # Asking what is free walks the whole heap, which takes longer than a small job: that relies on `halve`.
-    if wanted < _HEAP >> 2 or not _HEAP or wanted < gc.mem_free() >> 1:
+    if (trusting and wanted < _HEAP >> 2) or not _HEAP or wanted < gc.mem_free() >> 1:
         return wanted
     gc.collect()
     return max(LEAST, min(wanted, gc.mem_free() >> 1))
@@ -40,14 +41,17 @@ def halve(table: "Table") -> bool:
     return True
 
 
-def reserve(size: int) -> "bytearray | None":
-    return bytearray(size) if _HEAP else None
+def collect_every(size: int) -> int:
+    """Set a small heap's collection threshold, and return the one before; -1 is none.
 
-
-def tidy() -> None:
-    """Collect, so that what is kept next lies beside the rest and does not split the free heap."""
-    if _HEAP:
-        gc.collect()
+    Left alone, garbage fills the whole heap between collections, and what outlives it ends up scattered
+    so that no large piece is free.
+    """
+    if not 0 < _HEAP < 1 << 20:
+        return -1
+    before = gc.threshold()
+    gc.threshold(size)
+    return before
 
 
 def shortage(job: str, remedy: str) -> MemoryError:

@@ -79,12 +79,12 @@ class Reader(Parser):
         self.table = table
         self.declared = declared
         self.first_words: dict[int, tuple[int, str]] = {}
+        self.threshold = 0  # the collector's own, while this has changed it
 
     def steps(self, status: "Status", size: int, bins: "Any") -> "Steps":
         table = self.table
-        # If memory is short, hold a piece aside, or the columns' small objects leave none whole for the tree.
-        self.tight = table.memory < 2 * size
-        self.reserve = _memory.reserve(table.memory >> 1) if self.tight else None
+        if table.memory < 2 * size:
+            self.threshold = _memory.collect_every(_memory.OFTEN)
         yield from self._survey(status, size)
         if self.misread:
             self.scanner.rewind()
@@ -93,14 +93,19 @@ class Reader(Parser):
             raise DataError("there are no rows of data", self.scanner.path)
         cuts: list[Any] = []
         for slot in range(len(self.fields) - 1):
-            if self.tight and not slot & 7:
-                _memory.tidy()
+            if slot & 7 == 7:
                 yield
             cuts.append(self._describe(slot, bins))
         label = self.coders[-1]
         table.label_name, table.classes = label.column.name, label.column.categories
         table.class_counts = label.uses[1:]
         yield from self._encode(status, cuts)
+
+    def release(self) -> None:
+        """Drop what is large: MicroPython's collector may go on seeing the reader through a stale word."""
+        if self.threshold:
+            _memory.collect_every(self.threshold)
+        self.coders = self.surveys = self.kept = self.values = self.scanner = None  # type: ignore[assignment]
 
     def _use_words(self, slot: int) -> None:
         column = Column(self.scanner.names[self.fields[slot]], CATEGORY, self.declared.get(slot) or ())
@@ -128,7 +133,6 @@ class Reader(Parser):
             if slot in self.first_words or self.declared.get(slot) is not None:
                 self._use_words(slot)
         status.begin("reading", size)
-        batches = 0
         while True:
             end = self.batch(self._on_word)
             if end < 0:
@@ -150,9 +154,6 @@ class Reader(Parser):
                 self.kept.append(values[:end])
             else:
                 self.kept = None
-            batches += 1
-            if self.tight and not (batches & (batches - 1) and batches & 31):  # 1, 2, 4 ... then every 32
-                _memory.tidy()
             status.done = scanner.bytes_read
             yield
 
@@ -203,7 +204,6 @@ class Reader(Parser):
         ]
         cells = None
         if total <= 1024 or total + 4 * table.row_count <= table.memory * 5 >> 3:
-            self.reserve = None
             try:
                 cells = bytearray(total)
             except MemoryError:  # free, but not in one piece
@@ -211,7 +211,7 @@ class Reader(Parser):
         if cells is None:
             from ._blocks import Blocks
 
-            blocks = table.store = Blocks(width, table.row_count, self.reserve)
+            blocks = table.store = Blocks(width, table.row_count)
             cells = bytearray(len(self.values))
         else:
             blocks = None

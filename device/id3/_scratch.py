@@ -19,14 +19,16 @@ class Scratch:
     behind. FAT and Windows do not: there the name goes on `close`, or when the next one is made.
     """
 
-    name = None
+    name = path = ""
 
     def __init__(self) -> None:
         self.size = 0
-        for name in os.listdir():
-            if name.startswith(_PREFIX) and name not in _in_use:
-                _remove(name)
-        name = _PREFIX + "%x" % id(self)
+        # A board always starts from the same name, and so writes over whatever a reset left.
+        prefix = _PREFIX + ("%d-%x-" % (os.getpid(), id(self)) if hasattr(os, "getpid") else "")
+        number = 0
+        while prefix + str(number) in _in_use:
+            number += 1
+        name = prefix + str(number)
         try:
             self.file: Any = open(name, "w+b")
         except OSError as error:
@@ -62,10 +64,13 @@ class Scratch:
             self.file.close()
         except (OSError, AttributeError):  # nothing in it is wanted, or it never opened
             pass
-        if self.name:
-            _remove(self.path)
-            _in_use.discard(self.name)
-            self.name = None
+        if self.path:
+            try:
+                os.remove(self.path)
+            except OSError:  # already gone
+                pass
+        _in_use.discard(self.name)
+        self.name = self.path = ""
 
     __del__ = close
 
@@ -75,10 +80,3 @@ class Scratch:
             error.args[0],
             "the table does not fit in RAM and %s, after %d bytes of scratch file" % (cause, self.size),
         )
-
-
-def _remove(path: str) -> None:
-    try:
-        os.remove(path)
-    except OSError:  # another program's, or already gone
-        pass

@@ -170,7 +170,11 @@ def _read(
 
         fields, declared = choose(scanner.names, scanner.path, **choices)
     table.as_given = list(declared)
-    yield from Reader(table, scanner, fields, declared, keep).steps(status, size, bins)
+    reader = Reader(table, scanner, fields, declared, keep)
+    try:
+        yield from reader.steps(status, size, bins)
+    finally:
+        reader.release()
     used = [scanner.names[field] for field in fields]
     if table.label_name in table.classes or len(set(used)) < len(used):
         from ._doubts import check_header

@@ -69,6 +69,10 @@ def steps(
             work = evolve_steps(status, table, max_depth, max_nodes, seed, **evolution)
         else:
             work = _plain_steps(status, table, algorithm, gini, split, max_depth, max_nodes)
+        threshold = 0
+        if hasattr(table.store, "file"):  # on flash, so memory is short
+            table.memory = _memory.budget(None, table.memory, False)
+            threshold = _memory.collect_every(_memory.OFTEN)
         try:
             tree = yield from work
         except MemoryError:
@@ -82,6 +86,8 @@ def steps(
                 raise _memory.shortage("train", "about %d%% of the model fit; set max_depth" % share)
         finally:
             table.store.end()
+            if threshold:
+                _memory.collect_every(threshold)
     if undecided == "random":
         from ._undecided import draw_labels
 

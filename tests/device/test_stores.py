@@ -5,7 +5,7 @@ import os
 
 import id3
 from id3._random import Random
-from support import dataset, raises, write
+from support import ON_BOARD, dataset, raises, write
 
 
 def generated(count):
@@ -41,7 +41,8 @@ def test_an_interrupted_read_leaves_no_scratch_file_and_one_left_by_a_reset_is_s
             raise KeyboardInterrupt
 
     before = set(os.listdir())
-    write(".id3-scratch-1f", "left on FAT")
+    if ON_BOARD:
+        write(".id3-scratch-0", "left on FAT")
     with raises(KeyboardInterrupt):
         id3.Table(NAMES, generated(400), memory=2048, progress=interrupt)
     assert set(os.listdir()) == before
