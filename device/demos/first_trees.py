@@ -6,7 +6,7 @@ import time
 import id3
 
 for path, folds in (("play_tennis.csv", 14), ("iris.csv", 10)):
-    score = id3.cross_validate(path, folds, algorithm="id3")  # first, so that loading modules is not timed below
+    score = id3.cross_validate(path, folds, algorithm="id3")  # also loads the modules, untimed
 
     gc.collect()
     free, start = gc.mem_free(), time.ticks_us()

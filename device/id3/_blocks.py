@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 
 
 class Blocks:
+    on_flash = True
+    block: "Any"
+    order: "Any"
+    cache: "Any"
+    cached_start = cached_end = 0
+
     def __init__(self, width: int, rows: int) -> None:
         self.file = Scratch()
         self.width = width
@@ -46,7 +52,7 @@ class Blocks:
             self.path.append((column, bytes(route), bounds))
 
     def end(self) -> None:
-        self.block = self.order = self.cache = None  # type: ignore[assignment]
+        self.block = self.order = self.cache = None
         self.cached_start = self.cached_end = 0
         self.path: list[tuple[int, bytes, array]] = []  # the splits above the open node
 

@@ -1,7 +1,7 @@
 """How sure a prediction is, and why it was made."""
 
 from ._rows import tidy
-from ._viper import const, words
+from ._viper import const
 from .nodes import Node
 
 TYPE_CHECKING = const(False)
@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 def path(tree: "Tree", row: "list[Any]", root: int = 0) -> "list[int]":
     """Return the nodes that a tidy row passes through, from `root` to where it stops."""
-    nodes, scratch = [root], words(1)
+    nodes = [root]
     while True:
-        node = tree.walk(nodes[-1], 1, row, scratch, -1)
+        node = tree.walk(nodes[-1], 1, row, None, -1)
         if node == nodes[-1]:
             return nodes
         nodes.append(node)
@@ -27,7 +27,7 @@ def predict_proba(tree: "Tree", row: "Any") -> "dict[Any, float]":
     if len(tree.roots) > 1:
         from ._votes import votes
 
-        counts = [pair for pair in enumerate(votes(tree, row, words(1), -1)) if pair[1]]
+        counts = [pair for pair in enumerate(votes(tree, row, None, -1)) if pair[1]]
     else:
         nodes = path(tree, row)
         label = Node(tree, nodes[-1]).label_index

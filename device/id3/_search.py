@@ -69,8 +69,10 @@ class Search:
         for column in columns:
             if sizes[column] > branches and shapes[column] in (RANGES, MULTIWAY):
                 branches = sizes[column]
-        # Columns are counted as many at a time as fit. The upper bound keeps each step short.
-        capacity = max(widest * classes, min(slots * classes, table.memory >> 4, 16384))
+        # Columns are counted as many at a time as fit: more on flash, where each lot costs a pass.
+        # The upper bound keeps each step short.
+        room = table.memory >> (4 if table.store.on_flash else 6)
+        capacity = max(widest * classes, min(slots * classes, room, 16384))
         self.histogram = words(capacity)
         self.seen = bytearray(min(capacity, slots))
         self.picked = words(len(sizes))  # the columns being counted
@@ -97,7 +99,8 @@ class Search:
 
     def count(self, cells: bytearray, order: array, start: int, end: int) -> None:
         _count(
-            0, self.planned, cells, order, start, end, self.picked, self.offsets, self.bases, self.histogram, self.seen, len(self.sizes)
+            0, self.planned, cells, order, start, end,
+            self.picked, self.offsets, self.bases, self.histogram, self.seen, len(self.sizes),
         )  # fmt: skip
 
     def score(self) -> None:
@@ -106,7 +109,8 @@ class Search:
         The cost is the children's impurity times their rows. Ties go to the first column.
         """
         _score(
-            0, 0, self, self.state, self.histogram, self.seen, self.columns, self.offsets, self.shapes, self.totals, self.visit, self.terms
+            0, 0, self, self.state, self.histogram, self.seen,
+            self.columns, self.offsets, self.shapes, self.totals, self.visit, self.terms,
         )  # fmt: skip
 
     def harvest(self) -> None:
@@ -218,7 +222,7 @@ def _count(
 
 @micropython.viper
 def _score(
-    count: int, label: int, search: object, state: ptr32, histogram: ptr32, seen: ptr8,
+    count: int, label: int, search, state: ptr32, histogram: ptr32, seen: ptr8,
     columns: ptr16, offsets: ptr32, shapes: ptr8, totals: ptr32, visit: ptr8, terms: ptr32,
 ):  # fmt: skip
     rows = state[ROWS]
@@ -333,7 +337,7 @@ def _score(
             if kind == THRESHOLD and seen[start] - first:
                 first = 1
             elif kind == EQUALS and shape == SUBSET and filled >> 2:
-                search.sort_by_share(start, filled)  # type: ignore[attr-defined]
+                search.sort_by_share(start, filled)
                 kind = SUBSET
                 growing = 1
                 last -= 1
@@ -345,7 +349,7 @@ def _score(
 def _keep(
     state: ptr32,
     visit: ptr8,
-    search: object,
+    search,
     cost: int,
     column: int,
     kind: int,
@@ -360,13 +364,13 @@ def _keep(
     if cost == state[COST]:
         wider = 0
         if state[_CAUTIOUS]:
-            wider = int(search.gap(column, below, above))  # type: ignore[attr-defined]
+            wider = int(search.gap(column, below, above))
         if wider < 0 or (not wider and column >= state[COLUMN]):
             return
-    route = ptr8(search.route)  # type: ignore[attr-defined]
-    size = ptr8(search.sizes)[column]  # type: ignore[attr-defined]
+    route = ptr8(search.route)
+    size = ptr8(search.sizes)[column]
     many = int(kind == MULTIWAY) | int(kind == RANGES)
-    missing = ptr8(search.seen)[start]  # type: ignore[attr-defined]
+    missing = ptr8(search.seen)[start]
     cell = size if kind == SUBSET else 0
     while cell:
         cell -= 1

@@ -2,10 +2,10 @@
 
 import struct
 from binascii import hexlify
-from io import BytesIO
 
 from . import _memory
 from ._choices import position
+from ._number_lines import NumberLines
 from ._reader import MOST_ROWS
 from ._scan import MOST_COLUMNS
 from ._viper import const
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _RAW_FLOAT = "\1"  # see _numbers
 _INTEGER = "\2"  # marks a label that is not text
 _BOOLEAN = "\3"
+_PIECE = const(512)
 
 
 def row_steps(
@@ -40,7 +41,8 @@ def row_steps(
             name: [_level(level, position(names, name, None) == label) for level in levels]
             for name, levels in categorical.items()
         }
-    stream: Any = BytesIO()
+    stream: Any = _Pieces()
+    numbers = NumberLines(label, _label) if label == len(names) - 1 else None
     size = 0
     status.begin("collecting", len(rows) if isinstance(rows, (list, tuple)) else 0)
     try:
@@ -48,12 +50,12 @@ def row_steps(
             status.done += 1
             if status.done > MOST_ROWS:
                 raise DataError("more than the limit of %d rows" % MOST_ROWS)
-            line = _line(names, label, row, status.done)
+            line = (numbers and numbers.line(row)) or _line(names, label, row, status.done)
             size += len(line)
             if size > limit > 0:
-                # Ask for twice as much; if that is more than is free, carry on in a file.
-                limit = _memory.budget(memory, 8 * size) >> 2
-                if limit < size + (size >> 1):
+                # Ask for more; if that is more than is free, carry on in a file.
+                limit = _memory.budget(memory, 8 * size) >> 1
+                if limit < size + (size >> 3):
                     stream, limit = _spill(stream), 0
             stream.write(line)
             yield
@@ -67,12 +69,51 @@ def row_steps(
             table.columns[index] = Column(column.name, column.kind, [_spelled(c) for c in column.categories])
 
 
-def _spill(held: BytesIO) -> "Any":
+class _Pieces:
+    """A stream in small pieces: one growing buffer soon finds no gap to fit in a board's heap."""
+
+    def __init__(self) -> None:
+        self.pieces = [bytearray(_PIECE)]
+        self.used = 0  # of the last piece
+
+    def write(self, data: "Any") -> None:
+        end = self.used + len(data)
+        if end <= _PIECE:
+            self.pieces[-1][self.used : end] = data
+            self.used = end
+        else:
+            self.pieces[-1][self.used :] = data
+            self.pieces.append(bytearray(_PIECE))
+            self.used = 0
+
+    def seek(self, _start: int) -> None:
+        """Stop writing, and go back to the start."""
+        self.pieces[-1][self.used :] = b""
+        self.index = self.at = 0
+
+    def readinto(self, view: memoryview) -> int:
+        done = 0
+        while done < len(view) and self.index < len(self.pieces):
+            part = memoryview(self.pieces[self.index])[self.at : self.at + len(view) - done]
+            view[done : done + len(part)] = part
+            done += len(part)
+            self.at += len(part)
+            if self.at == len(self.pieces[self.index]):
+                self.index, self.at = self.index + 1, 0
+        return done
+
+    def close(self) -> None:
+        self.pieces.clear()
+
+
+def _spill(held: _Pieces) -> "Any":
     from ._scratch import Scratch
 
+    held.seek(0)
     file = Scratch()
     try:
-        file.write(held.getvalue())
+        for piece in held.pieces:
+            file.write(piece)
     except OSError:
         file.close()
         raise

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class Rows:
     """`cells` holds rows of `width` bytes; while a tree grows, `order` holds their offsets."""
 
+    on_flash = False
     order: "Any" = None
 
     def __init__(self, cells: bytearray, width: int) -> None:

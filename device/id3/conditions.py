@@ -13,7 +13,7 @@ _ONE = ZERO + (127 << 23)
 
 
 class Condition:
-    """The values that take one branch of a node: keys above `low` up to `high`, or the categories in `codes`."""
+    """The values that take one branch: keys above `low` up to `high`, or the categories in `codes`."""
 
     def __init__(self, node: "Node", branch: int) -> None:
         self.column = column = node.column

@@ -3,7 +3,7 @@
 from . import _memory
 from ._rows import tidy
 from ._steps import Status
-from ._viper import const, words
+from ._viper import const
 from .errors import DataError
 from .tree import CATEGORY, NUMBER, UNUSED, Column, fold
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 class Score:
     """`confusion[a][p]` counts the rows whose answer was `labels[a]` and prediction `labels[p]`."""
+
+    label_column: "str | int | None" = None
 
     def __init__(self, labels: "list[Any]") -> None:
         self.labels = list(labels)
@@ -76,13 +78,20 @@ class Score:
 
 
 def evaluate(
-    tree: "Tree", data: "Any", keep: "Any" = None, on_row: "Any" = None, progress: "Progress" = None
+    tree: "Tree",
+    data: "Any",
+    keep: "Any" = None,
+    on_row: "Any" = None,
+    progress: "Progress" = None,
+    label: "str | int | None" = None,
 ) -> Score:
     """Score `tree` on a CSV file, whose columns are matched by name, or on rows with the label last.
 
     `keep` is a bit mask of the rows to use; `on_row(prediction, answer)` is told of each.
+    `label` names the file's label column, if the model has another name for it.
     """
     score = Score(tree.labels)
+    score.label_column = label
     confusion, decide = score.confusion, tree.decide
     for row, cells, first, answer in examples(tree, data, score, keep, progress):
         decision = decide(row, cells, first)
@@ -110,7 +119,7 @@ def examples(
 
 
 def _from_rows(tree: "Tree", rows: "Any", score: Score, keep: "Any", progress: "Progress") -> "Iterator[Any]":
-    scratch, status = words(1), Status()
+    status = Status()
     status.begin("scoring", 0)
     for index, row in enumerate(rows):
         if keep is not None and not (index >> 3 < len(keep) and keep[index >> 3] >> (index & 7) & 1):
@@ -126,7 +135,7 @@ def _from_rows(tree: "Tree", rows: "Any", score: Score, keep: "Any", progress: "
             values = tidy(tree, row if isinstance(row, dict) else row[:-1])
         except ValueError as error:
             raise DataError(str(error), None, index + 1)
-        yield values, scratch, -1, score.index(label)
+        yield values, None, -1, score.index(label)
         status.done += 1
         if progress:
             progress(status)
@@ -155,7 +164,8 @@ def _from_file(
         coders = [None if column.kind == NUMBER else Words(column, 0) for column in tree.columns]
         labels = Column(tree.label_name, CATEGORY)
         if score:
-            fields.append(position(scanner.names, tree.label_name, path))
+            label = tree.label_name if score.label_column is None else score.label_column
+            fields.append(position(scanner.names, label, path))
             coders.append(Words(labels, 255))
         parser, status, width = Parser(scanner, fields, coders, keep), Status(), len(fields)
         values, answers, rows = parser.values, [0], 0
@@ -166,7 +176,7 @@ def _from_file(
                 break
             if score:
                 parser.check_labels(end)
-                answers += [score.index(label) for label in labels.categories[len(answers) - 1 :]]
+                answers += [score.index(name) for name in labels.categories[len(answers) - 1 :]]
             for first in range(0, end, width):
                 yield None, values, first, answers[values[first + width - 1]] if score else 0
             rows += end

@@ -70,7 +70,7 @@ def steps(
         else:
             work = _plain_steps(status, table, algorithm, gini, split, max_depth, max_nodes)
         threshold = 0
-        if hasattr(table.store, "file"):  # on flash, so memory is short
+        if table.store.on_flash:  # so memory is short
             table.memory = _memory.budget(None, table.memory, False)
             threshold = _memory.collect_every(_memory.OFTEN)
         try:

@@ -74,7 +74,7 @@ class Watch:
 
 
 def peak_heap(action):
-    """Return the most heap that `action(progress)` holds; on a board, sampled between steps and at its end."""
+    """Return the most heap that `action(progress)` holds; on a board, sampled between steps."""
     if not ON_BOARD:
         import tracemalloc
 
@@ -112,7 +112,9 @@ def operations(path, row, repeats):
     tree.save("timed.id3")
     actions = [("read_csv", lambda progress: id3.read_csv(path, progress=progress))]
     for algorithm in ("id3", "cart", "auto", "forest"):
-        actions.append(("train " + algorithm, lambda progress, name=algorithm: id3.train(table, name, progress)))
+        actions.append(
+            ("train " + algorithm, lambda progress, name=algorithm: id3.train(table, name, progress))
+        )
     actions += [
         ("prune, at random", lambda _: tree.prune(1)),
         ("prune, validated", lambda _: tree.prune(validation=path)),
@@ -146,7 +148,7 @@ def confined(path, free, algorithm="id3", heap=False):
         ballast.append(bytearray(min(2048, gc.mem_free() - free)))
     watch, start = Watch(heap), now()
     with id3.read_csv(path, progress=watch) as table:
-        written = table.store.file.size if hasattr(table.store, "file") else 0
+        written = table.store.file.size if table.store.on_flash else 0
         reading = since(start)
         tree = id3.train(table, algorithm, watch)
     watch()

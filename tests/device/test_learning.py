@@ -1,6 +1,7 @@
+from support import dataset, raises
+
 import id3
 from id3._random import Random
-from support import dataset, raises
 
 MITCHELL = """\
 Outlook = Sunny :
@@ -102,7 +103,11 @@ def test_depth_and_node_limits_hold():
 def test_auto_is_not_fooled_by_a_row_number_a_timestamp_or_a_name():
     random = Random(1)
     readings = [[random.below(10) + 7 * (row // 30), row // 30] for row in range(60)]  # sorted by class
-    for name, value in (("k", lambda n: n + 1), ("when", lambda n: 1700000000 + 60 * n), ("who", "p{}".format)):
+    for name, value in (
+        ("k", lambda n: n + 1),
+        ("when", lambda n: 1700000000 + 60 * n),
+        ("who", "p{}".format),
+    ):
         tree = id3.train(id3.Table([name, "x", "y"], [[value(n)] + row for n, row in enumerate(readings)]))
         assert str(tree).startswith("x ") and name not in str(tree)
         assert "'%s' is not used" % name in tree.notes[0]

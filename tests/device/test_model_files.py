@@ -2,9 +2,10 @@ import os
 import struct
 from binascii import crc32, unhexlify
 
+from support import dataset, raises, write
+
 import id3
 from id3._random import Random
-from support import dataset, raises, write
 
 ROWS = [["Biscoe", 45, 15, 210, 5000, "male", 2008], [None] * 7, ["Mars", -1e30, 0, 1e30, 0, "x", 0]]
 
@@ -16,7 +17,11 @@ VERSION_1 = (
     "010200000205000000020000010200000205000001020000000200001800000000000000000000000000000000000000"
     "0000000000000000000000006964330079006930007378006231006e00770070007100720073c19f1362"
 )
-RULES_1 = ['IF n <= 5 AND w in {r, s} THEN y = x (2 of 2 rows)', 'IF n <= 5 AND w in {p, q} THEN y = 0 (2 of 2 rows)', 'IF n > 5 (or missing) THEN y = True (5 of 5 rows)']
+RULES_1 = [
+    "IF n <= 5 AND w in {r, s} THEN y = x (2 of 2 rows)",
+    "IF n <= 5 AND w in {p, q} THEN y = 0 (2 of 2 rows)",
+    "IF n > 5 (or missing) THEN y = True (5 of 5 rows)",
+]
 
 
 def sealed(body):

@@ -1,7 +1,8 @@
 from array import array
 
-import id3
 from support import dataset, raises, write
+
+import id3
 
 SUNNY = ["Sunny", "Hot", "High", "Weak"]
 
@@ -46,7 +47,9 @@ def test_labels_come_back_as_they_went_in():
 
 
 def test_numbers_as_categories_match_however_they_are_given():
-    tree = id3.train(id3.Table(["x", "y"], [[1, "a"], [2.5, "b"], [3.0, "c"], [1, "a"]], categorical="x"), "id3")
+    tree = id3.train(
+        id3.Table(["x", "y"], [[1, "a"], [2.5, "b"], [3.0, "c"], [1, "a"]], categorical="x"), "id3"
+    )
     assert tree.columns[0].categories == ["1", "2.5", "3"]
     assert [tree.predict([x]) for x in (True, "2.5", 2.5, 3, 3.0)] == ["a", "b", "b", "c", "c"]
 
@@ -57,7 +60,10 @@ def test_probabilities_and_explanations():
     shares = tree.predict_proba([None, None, None, None])
     assert abs(shares["Yes"] - 9 / 14) < 1e-6 and abs(shares["No"] - 5 / 14) < 1e-6
     assert tree.explain(SUNNY) == "Outlook = Sunny, Humidity = High, so PlayTennis = No (3 of 3 rows)"
-    assert tree.explain(["Fog", "", "", ""]) == "Outlook = Fog was never seen, so PlayTennis = Yes (9 of 14 rows)"
+    assert (
+        tree.explain(["Fog", "", "", ""])
+        == "Outlook = Fog was never seen, so PlayTennis = Yes (9 of 14 rows)"
+    )
 
 
 def test_evaluate_matches_columns_by_name_and_counts_new_labels_as_wrong():
@@ -74,6 +80,7 @@ def test_evaluate_matches_columns_by_name_and_counts_new_labels_as_wrong():
 
 def test_evaluate_names_what_is_wrong():
     tree = id3.train(id3.Table(["x", "y"], [[1, "a"], [2, "b"]]))
+    assert id3.evaluate(tree, write("a.csv", "kind,x\nb,2\n"), label="kind").correct == 1
     for data, text in (
         (write("a.csv", "z,y\n1,a\n"), "a.csv: there is no column 'x'"),
         (write("b.csv", "x,y\n1,a\noops,b\n"), "b.csv, line 3, column 'x': 'oops' is not a number"),

@@ -1,6 +1,7 @@
+from support import dataset, raises, write
+
 import id3
 from id3._random import Random
-from support import dataset, raises, write
 
 CLEAN = "size,colour,y\n1.5,red,a\n-2,green,b\n?,dark blue,c\n"
 
@@ -125,7 +126,23 @@ def test_bad_rows_are_refused_by_cause():
 
 def test_mangled_files_give_a_model_or_a_data_error_whatever_the_buffer():
     random = Random(3)
-    pieces = [b",", b"\n", b"\r", b'"', b" ", b";", b"\t", b"?", b"e", b"-", b".", b"9" * 50, b"\xff", b"\1", b"\0"]
+    pieces = [
+        b",",
+        b"\n",
+        b"\r",
+        b'"',
+        b" ",
+        b";",
+        b"\t",
+        b"?",
+        b"e",
+        b"-",
+        b".",
+        b"9" * 50,
+        b"\xff",
+        b"\1",
+        b"\0",
+    ]
     refused = 0
     for _ in range(120):
         data = (CLEAN + CLEAN[14:] * 4).encode()

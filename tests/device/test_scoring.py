@@ -5,6 +5,7 @@ from math import log
 
 from id3 import _search
 from id3._random import Random
+from id3._store import Rows
 from id3._terms import term
 
 
@@ -15,6 +16,7 @@ class Shape:
     sizes = bytearray([5, 5, 5])
     row_count = 1_000_000
     memory = 1 << 16
+    store = Rows(bytearray(), 4)
 
 
 def impurity(counts, gini):
@@ -33,7 +35,9 @@ def test_the_best_split_of_a_million_rows_is_found():
     random = Random(7)
     totals = [500_000, 499_000, 1000]
     for gini in (0, 1) * 10:
-        search = _search.Search(Shape, range(3), bytearray([_search.THRESHOLD, _search.EQUALS, _search.MULTIWAY]), gini, 1, None)
+        search = _search.Search(
+            Shape, range(3), bytearray([_search.THRESHOLD, _search.EQUALS, _search.MULTIWAY]), gini, 1, None
+        )
         search.open(0, array("I", [0, 0, 0, 3]), array("I", [n << 8 | k for k, n in enumerate(totals)]), 0)
         assert search.plan(3) == 3
         best = []
@@ -51,7 +55,9 @@ def test_the_best_split_of_a_million_rows_is_found():
             else:
                 sides = by_bin if column else [[sum(c) for c in zip(*by_bin[:n])] for n in (1, 2, 3)]
                 splits = [[side, [total - count for total, count in zip(totals, side)]] for side in sides]
-            best.append(min([sum([sum(part) / 1e6 * impurity(part, gini) for part in parts]) for parts in splits]))
+            best.append(
+                min([sum([sum(part) / 1e6 * impurity(part, gini) for part in parts]) for parts in splits])
+            )
         search.score()
         assert best[search.state[_search.COLUMN]] - min(best) < 0.001
         assert abs(search.state[_search.COST] / 1e6 / (0.5 if gini else 32) - min(best)) < 0.001

@@ -3,9 +3,10 @@
 import asyncio
 import os
 
+from support import ON_BOARD, dataset, raises, write
+
 import id3
 from id3._random import Random
-from support import ON_BOARD, dataset, raises, write
 
 
 def generated(count):
@@ -22,7 +23,7 @@ NAMES = ["drift", "word", "gappy", "y"]
 def test_blocks_on_flash_give_the_same_bytes_as_ram_and_leave_nothing_behind():
     before = set(os.listdir())
     in_ram = id3.Table(NAMES, generated(400))
-    assert not hasattr(in_ram.store, "file")
+    assert not in_ram.store.on_flash
     for memory in (2048, 4096):
         with id3.Table(NAMES, generated(400), memory=memory) as table:
             assert table.store.file.size == 1600

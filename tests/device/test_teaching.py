@@ -1,7 +1,8 @@
 """Measures, printed forms, column files and pruning."""
 
-import id3
 from support import dataset, raises, write
+
+import id3
 
 
 def tennis():
@@ -26,7 +27,10 @@ def test_gains_are_mitchells():
         gains = id3.gains(table, tree, node)
         assert [name for name, _ in gains] == [name for name, _ in expected]
         assert all([abs(ours[1] - book[1]) < 0.0015 for ours, book in zip(gains, expected)])
-    assert str(id3.gains(table)).split("\n")[:2] == ["Gains at node 0: 14 rows, entropy 0.9403", "Outlook      0.2467"]
+    assert str(id3.gains(table)).split("\n")[:2] == [
+        "Gains at node 0: 14 rows, entropy 0.9403",
+        "Outlook      0.2467",
+    ]
     with raises(ValueError, "no node 8"):
         id3.gains(table, tree, 8)
 
@@ -58,7 +62,11 @@ def test_column_files_keep_their_codes():
     assert str(tree) == "sky = rain : no\nsky = cloud : no\nsky = sun : yes"
     assert (tree.labels, tree.predict([2, 0]), tree.predict(["sun", 0])) == (["no", "yes"], "yes", "yes")
     assert id3.train(id3.read_columns(files, output), "id3").predict([2, 0]) == 1
-    for text, cause in (("0\n1\n", "2 values, but"), ("0\n\n1\n1\n", "line 2: an empty"), ("0\nx\n", "line 2")):
+    for text, cause in (
+        ("0\n1\n", "2 values, but"),
+        ("0\n\n1\n1\n", "line 2: an empty"),
+        ("0\nx\n", "line 2"),
+    ):
         with raises(ValueError, cause):
             id3.read_columns([write("bad.txt", text)], output)
 

@@ -41,13 +41,14 @@ def every_split(rows, split):
         elif split == "multiway":
             yield lambda row, c=column: row[c]
         else:
-            for bits in range(1 << len(values)) if split == "subset" else (1 << n for n in range(len(values))):
+            for bits in (
+                range(1 << len(values)) if split == "subset" else (1 << n for n in range(len(values)))
+            ):
                 group = {value for n, value in enumerate(values) if bits >> n & 1}
                 yield lambda row, c=column, group=group: row[c] in group
 
 
 def check_every_node(tree, rows, criterion="entropy", split="multiway"):
-    scratch = id3._viper.words(1)
     stack = [(0, rows)]
     while stack:
         index, rows = stack.pop()
@@ -60,7 +61,7 @@ def check_every_node(tree, rows, criterion="entropy", split="multiway"):
         assert bool(node.kind) == bool(costs)
 
         def child(row, index=index):
-            return tree.walk(index, 1, row, scratch, -1)
+            return tree.walk(index, 1, row, None, -1)
 
         if costs:
             assert cost(rows, child, criterion) - min(costs) < 0.001
@@ -77,9 +78,15 @@ def test_real_trees_split_best_and_match_wekas(shared, name):
     weka = (shared / "datasets" / "weka_id3" / f"{name}.txt").read_text().splitlines()
 
     def upper_levels(lines):  # further down, exact ties fall either way
-        return sorted(line.replace(" ", "").rstrip(":") for line in lines if line.count("|") < 2 and "null" not in line)
+        return sorted(
+            line.replace(" ", "").rstrip(":") for line in lines if line.count("|") < 2 and "null" not in line
+        )
 
-    ours = [line for line, (node, *_) in zip(tree.lines(), list(id3.nodes.walk(tree))[1:], strict=True) if node.rows]
+    ours = [
+        line
+        for line, (node, *_) in zip(tree.lines(), list(id3.nodes.walk(tree))[1:], strict=True)
+        if node.rows
+    ]
     if name == "tic_tac_toe":  # the board is symmetric, so the ties begin at the second level
         ours, weka = ([line for line in lines if "|" not in line] for lines in (ours, weka))
     assert upper_levels(ours) == upper_levels(weka)
@@ -117,7 +124,18 @@ def exact_key(text):
 
 def test_text_is_rounded_exactly():
     rng = random.Random(0)
-    texts = ["0", "-0.0", "1e-46", "7.1e-46", "3.4028235e38", "3.4028236e38", "-1e999", "16777217", "00.5", "5."]
+    texts = [
+        "0",
+        "-0.0",
+        "1e-46",
+        "7.1e-46",
+        "3.4028235e38",
+        "3.4028236e38",
+        "-1e999",
+        "16777217",
+        "00.5",
+        "5.",
+    ]
     texts += list("123456789")
     for _ in range(3000):
         digits = str(rng.randrange(10 ** rng.randint(1, 22)))
