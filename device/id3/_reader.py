@@ -147,10 +147,8 @@ class Reader(Parser):
                     _bins.observe(survey, values, slot, width, end)
                     if not slot & 3:
                         yield  # a sample that is still filling is slow to add to
-            if (
-                self.kept is not None
-                and 6 * width * table.row_count * (size // scanner.bytes_read) < table.memory
-            ):
+            rows_in_all = table.row_count * (size // (scanner.bytes_read or 1))
+            if self.kept is not None and 6 * width * rows_in_all < table.memory:
                 self.kept.append(values[:end])
             else:
                 self.kept = None

@@ -1,10 +1,12 @@
 """What bench.py measures. It runs as it is on CPython and on a board; times are in microseconds."""
 
 import gc
+import os
 import sys
 import time
 
 ON_BOARD = sys.implementation.name == "micropython"
+MODEL = "timed.id3"
 
 
 def now():
@@ -90,17 +92,15 @@ def peak_heap(action):
     return watch.peak
 
 
-def imports():
-    """Return the time and heap to load the reader and the default learner. Needs a fresh interpreter."""
+def imports(algorithm):
+    """Return the time and heap to load the reader and a learner. Needs a fresh MicroPython."""
     gc.collect()
-    before, start = gc.mem_alloc() if ON_BOARD else 0, now()
-    import id3._auto
-    import id3.table
-    import id3.training  # noqa: F401
-
+    before, start = gc.mem_alloc(), now()
+    for module in ("table", "training", "_auto" if algorithm == "auto" else "_grow"):
+        __import__("id3." + module)
     elapsed = since(start)
     gc.collect()
-    return elapsed, gc.mem_alloc() - before if ON_BOARD else None
+    return elapsed, gc.mem_alloc() - before
 
 
 def operations(path, row, repeats):
@@ -109,7 +109,7 @@ def operations(path, row, repeats):
 
     table = id3.read_csv(path)
     tree = id3.train(table, "id3")
-    tree.save("timed.id3")
+    tree.save(MODEL)
     actions = [("read_csv", lambda progress: id3.read_csv(path, progress=progress))]
     for algorithm in ("id3", "cart", "auto", "forest"):
         actions.append(
@@ -120,25 +120,26 @@ def operations(path, row, repeats):
         ("prune, validated", lambda _: tree.prune(validation=path)),
         ("evaluate", lambda progress: id3.evaluate(tree, path, progress=progress)),
         ("predict, 100 times", lambda _: [tree.predict(row) for _ in range(100)]),
-        ("save", lambda _: tree.save("timed.id3")),
-        ("load", lambda _: id3.load("timed.id3")),
+        ("save", lambda _: tree.save(MODEL)),
+        ("load", lambda _: id3.load(MODEL)),
     ]
     results = []
     for name, action in actions:
         try:
-            heap = peak_heap(action)  # first, so that it is not timed loading modules
+            action(None)  # loads its modules
             heap = peak_heap(action)
         except MemoryError:
             heap = None
         results.append([name, best_of(repeats, lambda action=action: action(None)), heap])
     table.close()
+    os.remove(MODEL)
     return results
 
 
 def confined(path, free, algorithm="id3", heap=False):
     """Learn a file with only `free` bytes of heap left after the imports (None: whatever there is)."""
-    import id3._auto
     import id3._blocks
+    import id3.keys
     import id3.table
     import id3.training
 

@@ -68,7 +68,8 @@ def test_probabilities_and_explanations():
 
 def test_evaluate_matches_columns_by_name_and_counts_new_labels_as_wrong():
     tree = trained("play_tennis")
-    text = "wind;PlayTennis;Day;Humidity;Outlook;Temperature\nWeak;no;1;High;Sunny;Hot\nWeak;Maybe;2;High;Fog;Hot\n"
+    text = "wind;PlayTennis;Day;Humidity;Outlook;Temperature\n"
+    text += "Weak;no;1;High;Sunny;Hot\nWeak;Maybe;2;High;Fog;Hot\n"
     seen = []
     score = id3.evaluate(tree, write("test.csv", text), on_row=lambda *pair: seen.append(pair))
     assert (score.correct, score.wrong, score.accuracy) == (1, 1, 0.5)
