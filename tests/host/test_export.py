@@ -62,6 +62,7 @@ CASES = {
     "every node": lambda: generated(2, nodes=200),
     "hard votes": lambda: generated(3, nodes=20, trees=12, labels=(7, -2, 300)),
     "soft votes": lambda: generated(4, nodes=20, trees=6, soft=True),
+    "255 labels": lambda: generated(11, 60, nodes=20, trees=3, labels=range(1000, 1255)),
     "deep": lambda: generated(5, 40, nodes=1000, deep=True, labels=(True, False)),
     "thousands of nodes": lambda: generated(6, 400, nodes=3000),
 }
@@ -176,6 +177,7 @@ def test_the_walker_agrees(case):
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_a_large_module_compiles_for_each_architecture(architecture):
     module = to_mpy(random_model(9, 600), architecture)
+    assert to_mpy(random_model(9, 3, trees=2, labels=range(255)), architecture).content
     assert module.content.startswith(b"M\x06")
     assert len(module.content) < module.ram < len(module.content) + 4000
 

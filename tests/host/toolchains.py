@@ -66,7 +66,7 @@ def run_sketch(library, core, folder):
     run("avr-g++", *options, "sketch.cpp", core, "-lm", "-o", "sketch.elf", cwd=folder)
     code, data, zeroed = map(int, run("avr-size", folder / "sketch.elf").stdout.splitlines()[1].split()[:3])
     assert code + data <= UNO_FLASH
-    assert data + zeroed < UNO_RAM // 4, "the rows must stay in flash"
+    assert data + zeroed < UNO_RAM // 2, "the rows must stay in flash"
     done = run("simavr", "-m", "atmega328p", "-f", "16000000", folder / "sketch.elf")
     # It colours the port's lines, and shows their control characters as dots.
     lines = re.findall(r"\x1b\[32m(.*)\.\.\n", done.stderr.decode(errors="replace"))

@@ -23,6 +23,7 @@ ARCHITECTURES = (
 )
 
 _LARGEST_LITERAL = (1 << 30) - 1  # a larger one is an object on a 32-bit board
+_MOST_LOCALS = 100  # votes are quickest in local variables, but ARM code reaches only about 250
 # Heap beyond the file's own size, as measured on a Pico: the module, and each string with its table entries.
 _MODULE_BYTES = 300
 _STRING_BYTES = 24
@@ -58,6 +59,9 @@ class _Viper(Writer):
         super().__init__(tree)
         self.typecode, self.missing = typecode, missing
         self.bits = 16 if typecode in "hH" else 32
+        self._in_array = self.forest and len(tree.labels) > _MOST_LOCALS
+        form = "votes[{}]" if self._in_array else "votes_{}"
+        self._votes = [form.format(label) for label in range(len(tree.labels))]
 
     def module(self) -> list[str]:
         tree = self.tree
@@ -68,33 +72,34 @@ class _Viper(Writer):
             "from array import array",
             f"inputs = array({self.typecode!r}, bytes({self.bits // 8 * len(tree.columns)}))",
             f"codes = {codes!r}",
-            "def bind(values):",  # a closure's variable is quicker to reach than a global
+            "def bind(values, totals):",  # a closure's variable is quicker to reach than a global
             "    @micropython.viper",
             "    def predict():",
             *(2 * INDENT + line for line in self._function()),
             "    return predict",
-            "predict = bind(inputs)",
+            f"predict = bind(inputs, bytearray({4 * len(tree.labels) * self._in_array}))",
             "del bind",
         ]
 
     def _function(self) -> list[str]:
-        labels = range(len(self.tree.labels))
         lines = [f"x = ptr{self.bits}(values)"]
+        if self._in_array:
+            lines.append("votes = ptr32(totals)")
         if self.forest:
-            lines += [f"votes_{label} = 0" for label in labels]
+            lines += [f"{votes} = 0" for votes in self._votes]
         for root in self.tree.roots:
             lines += ["while True:", *self.statements(root)]
         if self.forest:
-            lines += ["label = 0", "most = votes_0"]
-            for label in labels[1:]:
-                lines += [f"if votes_{label} > most:", f"    most = votes_{label}", f"    label = {label}"]
+            lines += ["label = 0", f"most = {self._votes[0]}"]
+            for label, votes in enumerate(self._votes[1:], 1):
+                lines += [f"if {votes} > most:", f"    most = {votes}", f"    label = {label}"]
         return [*lines, f"return {tuple(self.tree.labels)!r}[label]"]
 
     def answer(self, node: Node) -> list[str]:
         if not self.forest:
             return [f"label = {node.label_index}", "break"]
         shares = node.counts if self.soft else [(node.label_index, 1)]
-        return [*(f"votes_{label} += {share}" for label, share in shares), "break"]
+        return [*(f"{self._votes[label]} += {share}" for label, share in shares), "break"]
 
     def test(self, branch: Branch) -> str | None:
         inside = _joined(self._bit_patterns(branch))
