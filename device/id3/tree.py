@@ -149,7 +149,7 @@ class Tree:
             try:
                 if self.roots[-1]:  # a forest, since a first root is 0
                     return self.labels[self.decide(row, None, -1)]
-                node = int(self.walk(0, -1, row, None, -1))
+                node = int(walk(self, 0, -1, row, None, -1))
                 return self.labels[ptr32(self.nodes)[node << 2] >> 8 & 255]
             except _NOT_A_FLOAT:
                 pass
@@ -240,7 +240,8 @@ class Tree:
         return self.text()
 
 
-if type(Tree.walk) is type(fold):  # not compiled as viper
+walk = Tree.walk  # found sooner here than as a method
+if type(walk) is type(fold):  # not compiled as viper
     from ._views import unsigned as ptr
     from ._viper import ptr32, uint
 
