@@ -27,10 +27,16 @@ def __getattr__(name):  # type: ignore[no-untyped-def]
     for line in _EXPORTS.split("\n"):
         names = line.split()
         if name in names[1:]:
-            value = globals()[name] = getattr(__import__("id3." + names[0], None, None, (name,)), name)
+            value = globals()[name] = getattr(_part(names[0]), name)
             return value
     # MicroPython asks here for the module in `from id3 import nodes`, and does not try again.
     try:
-        return __import__("id3." + name, None, None, ("",))
+        return _part(name)
     except ImportError as error:
         raise AttributeError("module 'id3' has no attribute '%s' (%s)" % (name, error))
+
+
+def _part(name):  # type: ignore[no-untyped-def]
+    if name in ("tree", "_memory"):  # a board that only predicts does without `_memory`
+        return __import__("id3." + name, None, None, ("",))
+    return _part("_memory").import_compactly(name)

@@ -6,6 +6,8 @@ from ._viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from .table import Table
 
 LEAST = const(2048)
@@ -52,6 +54,15 @@ def collect_every(size: int) -> int:
     before = gc.threshold()
     gc.threshold(size)
     return before
+
+
+def import_compactly(name: str) -> "Any":
+    """Import a part of the library. Each file opened leaves kilobytes of garbage between its objects."""
+    before = collect_every(OFTEN)
+    try:
+        return __import__("id3." + name, None, None, ("",))
+    finally:
+        collect_every(before)
 
 
 def shortage(job: str, remedy: str) -> MemoryError:

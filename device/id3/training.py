@@ -56,17 +56,17 @@ def steps(
     tree = None
     while not tree:
         if algorithm == "auto":
-            from ._auto import auto_steps
+            from . import _auto
 
-            work = auto_steps(status, table, gini, split, max_depth, max_nodes)
+            work = _auto.auto_steps(status, table, gini, split, max_depth, max_nodes)
         elif algorithm == "forest":
-            from ._forest import forest_steps
+            from . import _forest
 
-            work = forest_steps(status, table, gini, split, max_depth, max_nodes, trees or 10, seed)
+            work = _forest.forest_steps(status, table, gini, split, max_depth, max_nodes, trees or 10, seed)
         elif algorithm == "evolve":
-            from ._evolve import evolve_steps
+            from . import _evolve
 
-            work = evolve_steps(status, table, max_depth, max_nodes, seed, **evolution)
+            work = _evolve.evolve_steps(status, table, max_depth, max_nodes, seed, **evolution)
         else:
             work = _plain_steps(status, table, algorithm, gini, split, max_depth, max_nodes)
         threshold = 0

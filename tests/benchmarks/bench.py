@@ -22,7 +22,7 @@ from id3host.files import Format, Roles, open_training
 PARTS = ("baseline", "operations", "confined", "growth", "link", "evolution")
 SMALL, LARGE = shipped.DATASETS / "play_tennis.csv", shipped.DATASETS / "mushroom.csv"
 TEXTBOOK = reference.SHARED / "textbook.py"
-ROOMY_HEAP = 8 << 20  # the baseline needs 6 MB for the largest set
+ROOMY_HEAP = 32 << 20  # for the baseline's sake
 FREE = 64 << 10
 
 

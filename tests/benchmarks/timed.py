@@ -96,8 +96,9 @@ def imports(algorithm):
     """Return the time and heap to load the reader and a learner. Needs a fresh MicroPython."""
     gc.collect()
     before, start = gc.mem_alloc(), now()
-    for module in ("table", "training", "_auto" if algorithm == "auto" else "_grow"):
-        __import__("id3." + module)
+    id3 = __import__("id3")
+    for part in ("table", "training", "_auto" if algorithm == "auto" else "_grow"):
+        getattr(id3, part)
     elapsed = since(start)
     gc.collect()
     return elapsed, gc.mem_alloc() - before
@@ -138,11 +139,10 @@ def operations(path, row, repeats):
 
 def confined(path, free, algorithm="id3", heap=False):
     """Learn a file with only `free` bytes of heap left after the imports (None: whatever there is)."""
-    import id3._blocks
-    import id3.keys
-    import id3.table
-    import id3.training
+    import id3
 
+    for part in ("table", "training", "keys", "_blocks"):
+        getattr(id3, part)
     ballast = []
     gc.collect()
     while free and gc.mem_free() > free:
