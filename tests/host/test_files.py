@@ -295,6 +295,7 @@ def matched(path, **options):
         "Kind;Extra;SOIL;Petal Width\na;x;Clay;1,5\n1;x;?;2\n",
         "petal_width,soil,kind\n1.5,Clay.,a.\n2,,1.0\n",
         "1.5,Clay,a\n2,?,1\n",
+        "petal_width,soil,answer\n1.5,Clay,a\n2,?,1\n",
     ],
 )
 def test_a_test_file_is_matched_to_the_training_columns(save, text):
@@ -308,4 +309,4 @@ def test_a_test_file_must_have_the_columns_in_use(save):
         matched(path)
     assert matched(path, unused=["petal_width"]) == "petal_width,soil,kind\n?,Clay,a\n"
     with pytest.raises(FileError, match="there is no column kind"):
-        matched(save("petal_width,soil\n1,Clay\n"))
+        matched(save("petal_width,soil,remark\n1,Clay,checked\n"))

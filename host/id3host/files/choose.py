@@ -5,11 +5,13 @@ import tempfile
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import click
 
 from id3host import shipped
+from id3host.files.cells import is_number
 from id3host.files.clean import Column, Data, clean_form
 from id3host.files.layout import Layout, find_layout, name_key
 from id3host.files.source import FileError, Format, Source
@@ -17,6 +19,7 @@ from id3host.files.text import open_text
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _NAMES_SHOWN = 12
+_ROWS_LOOKED_AT = 1000
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,8 @@ def open_matching(
         absent = [column.name for column, place in zip(features, places, strict=True) if place is None]
         absent = [name for name in absent if name not in unused]
         if labelled and label_place is None:
+            label_place = _last_with_labels(layout, places, label)
+        if labelled and label_place is None:
             absent.append(label.name)
         if absent:
             raise FileError(source.path, f"there is no column {_some(absent)}; {_listing(layout)}")
@@ -106,6 +111,18 @@ def open_matching(
         columns.append(replace(label, place=label_place if labelled else None))
         with clean_form(layout, columns, label.name if labelled else None, form) as data:
             yield data
+
+
+def _last_with_labels(layout: Layout, features: Sequence[int | None], label: Column) -> int | None:
+    """Take the last column for a label that is named otherwise, if it holds mostly the model's labels."""
+    name, place = list(layout.columns.items())[-1]
+    known = set(map(name_key, label.categories))
+    found = [name_key(cells[place]) in known for _, cells in islice(layout.rows(), _ROWS_LOOKED_AT)]
+    # Digits would match by chance in many a column.
+    if place in features or 2 * sum(found) <= len(found) or all(map(is_number, label.categories)):
+        return None
+    layout.source.notes.append(f"column {name} is read as the label")
+    return place
 
 
 def _by_position(
