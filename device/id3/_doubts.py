@@ -10,11 +10,10 @@ if TYPE_CHECKING:
     from .table import Table
 
 
-def check_for_numbers(found: "Words", path: "str | None", line: int, word: str) -> None:
+def check_for_numbers(found: "Words", path: "str | None", name: str, line: int, word: str) -> None:
     """Refuse a column that looks like numbers spoiled by a few words, the first of them on `line`."""
-    column = found.column
     numbers = others = commas = known_cells = word_cells = 0
-    for code, category in enumerate(column.categories):
+    for code, category in enumerate(found.categories):
         known_cells += found.uses[code + 1]
         if key_of_text(category.replace(",", ".").encode()):
             numbers += 1
@@ -29,7 +28,7 @@ def check_for_numbers(found: "Words", path: "str | None", line: int, word: str) 
             cause = (
                 "'%s' is not a number, unlike most of the column; correct it, or write ? for missing" % word
             )
-        raise DataError(cause + " (or name the column in categorical=)", path, line, column.name)
+        raise DataError(cause + " (or name the column in categorical=)", path, line, name)
 
 
 def check_header(table: "Table", names: "list[str]", path: "str | None") -> None:

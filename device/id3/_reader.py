@@ -1,9 +1,9 @@
 """Builds a table from scanned text: one pass to learn what each column is, one to write the cells."""
 
 from . import _bins, _memory
-from ._numbers import parse, scratch
+from ._parser import MOST_CLASSES, Parser
 from ._store import Rows
-from ._viper import const, words
+from ._viper import const
 from ._words import Words
 from .errors import DataError
 from .tree import CATEGORY, NUMBER, UNUSED, Column
@@ -17,56 +17,7 @@ if TYPE_CHECKING:
     from .table import Table
 
 MOST_ROWS = const(1_000_000)
-MOST_CLASSES = const(255)
 MOST_CATEGORIES = const(254)
-
-
-class Parser:
-    """Turns batches of cells into `values`: a row of keys and codes for each row of text.
-
-    Value n of a row comes from cell `fields[n]`, through `coders[n]` or, if that is None, as a number.
-    """
-
-    def __init__(self, scanner: "Scanner", fields: "list[Any]", coders: "list[Any]", keep: "Any") -> None:
-        self.scanner = scanner
-        self.fields = fields
-        self.coders = coders
-        self.keep = keep
-        self.values = words(scanner.most_rows * len(fields))
-        self.digits = scratch()
-
-    def batch(self, on_word: "Any") -> int:
-        """Return how many values the next batch has, or -1 at the end.
-
-        A word among numbers calls `on_word(slot, line, word)`, which must raise or set a coder.
-        """
-        scanner, values, step = self.scanner, self.values, len(self.fields)
-        rows = scanner.batch(self.keep)
-        if rows <= 0:
-            return rows
-        end, width = rows * step, len(scanner.names)
-        text, spans, coders, digits = scanner.text, scanner.spans, self.coders, self.digits
-        for slot, field in enumerate(self.fields):
-            if field is None:
-                continue
-            if not coders[slot]:
-                row = parse(0, text, spans, 2 * field, 2 * width, values, slot, step, end, digits) // step
-                if row == rows:
-                    continue
-                line = scanner.lines[row]
-                on_word(slot, line, scanner.decode(scanner.cell(row * width + field), line))
-            coders[slot].encode(scanner, field, values, slot, step, end)
-        return end
-
-    def check_labels(self, end: int) -> None:
-        """Refuse the batch if its last field, the label, has a gap or too many values."""
-        labels, width, scanner = self.coders[-1], len(self.fields), self.scanner
-        if labels.overflowed:
-            cause = "more than %d classes; is this the label? A tree predicts a class, not a quantity"
-            raise DataError(cause % MOST_CLASSES, scanner.path, None, labels.column.name)
-        if labels.uses[0]:
-            row = [self.values[at] for at in range(width - 1, end, width)].index(0)
-            raise DataError("the label is missing", scanner.path, scanner.lines[row], labels.column.name)
 
 
 class Reader(Parser):
@@ -95,9 +46,12 @@ class Reader(Parser):
         for slot in range(len(self.fields) - 1):
             if slot & 7 == 7:
                 yield
-            cuts.append(self._describe(slot, bins))
+            cut = self._describe(slot, bins)
+            if cut:
+                cuts.append(cut)
         label = self.coders[-1]
-        table.label_name, table.classes = label.column.name, label.column.categories
+        table.label_name, table.classes = self.scanner.names[self.fields[-1]], label.categories
+        self._note_merges(table.label_name, label)
         table.class_counts = label.uses[1:]
         yield from self._encode(status, cuts)
 
@@ -108,9 +62,8 @@ class Reader(Parser):
         self.coders = self.surveys = self.kept = self.values = self.scanner = None  # type: ignore[assignment]
 
     def _use_words(self, slot: int) -> None:
-        column = Column(self.scanner.names[self.fields[slot]], CATEGORY, self.declared.get(slot) or ())
         most = MOST_CLASSES if slot == len(self.fields) - 1 else MOST_CATEGORIES
-        self.coders[slot] = Words(column, most, self.table.notes)
+        self.coders[slot] = Words(self.declared.get(slot) or (), most)
         self.surveys[slot] = None
 
     def _on_word(self, slot: int, line: int, word: str) -> None:
@@ -133,16 +86,18 @@ class Reader(Parser):
             if slot in self.first_words or self.declared.get(slot) is not None:
                 self._use_words(slot)
         status.begin("reading", size)
+        coders, on_word = self.coders, self._on_word
         while True:
-            end = self.batch(self._on_word)
+            yield from self.batch(on_word)
+            end = self.end
             if end < 0:
                 return
-            self.check_labels(end)
+            self.check_labels()
             table.row_count += end // width
             if table.row_count > MOST_ROWS:
                 raise DataError("more than the limit of %d rows" % MOST_ROWS, scanner.path)
-            for slot, coder in enumerate(self.coders):
-                if not coder:
+            for slot in range(width):
+                if coders[slot] is None:
                     survey = surveys[slot] = surveys[slot] or _bins.new_survey()
                     _bins.observe(survey, values, slot, width, end)
                     if not slot & 3:
@@ -156,23 +111,22 @@ class Reader(Parser):
             yield
 
     def _describe(self, slot: int, bins: "Any") -> "Any":
-        """Give the table a column; if it is numeric, return the last arguments of `_bins.to_bins`."""
-        table, coder, path = self.table, self.coders[slot], self.scanner.path
+        """Give the table a column; if it is numeric, return its slot, cuts, lows, highs and count."""
+        table, coder, name = self.table, self.coders[slot], self.scanner.names[self.fields[slot]]
         if coder:
-            column = coder.column
             if coder.has_digits and slot in self.first_words:
                 from ._doubts import check_for_numbers
 
-                check_for_numbers(coder, path, *self.first_words[slot])
+                check_for_numbers(coder, self.scanner.path, name, *self.first_words[slot])
             if coder.overflowed:
-                column = Column(column.name, UNUSED)
-                table.notes.append(
-                    "'%s' is not used: it has over %d categories" % (column.name, MOST_CATEGORIES)
-                )
-            table.add_column(column, coder.uses[0], 0, None, None)
-            return (b"", b"", b"", 0) if coder.overflowed else None  # with no bins, every cell is missing
+                table.notes.append("'%s' is not used: it has over %d categories" % (name, MOST_CATEGORIES))
+                table.add_column(Column(name, UNUSED), 0, 0, None, None)
+                return slot, b"", b"", b"", 0  # with no bins, every cell is missing
+            self._note_merges(name, coder)
+            table.add_column(Column(name, CATEGORY, coder.categories), coder.uses[0], 0, None, None)
+            return None
         survey, self.surveys[slot] = self.surveys[slot], None
-        column = Column(self.scanner.names[self.fields[slot]], NUMBER)
+        column = Column(name, NUMBER)
         column.low, column.high = _bins.extent(survey)
         if bins and column.low:
             from ._equal_bins import equal_cuts
@@ -189,7 +143,11 @@ class Reader(Parser):
             None if bins else lows,
             cuts if bins else highs,
         )
-        return cuts, lows, highs, len(cuts)
+        return slot, cuts, lows, highs, len(cuts)
+
+    def _note_merges(self, name: str, coder: Words) -> None:
+        for word, category in coder.merged:
+            self.table.notes.append("in '%s', '%s' is read as '%s'" % (name, word, category))
 
     def _encode(self, status: "Status", cuts: "list[Any]") -> "Steps":
         table, width, kept = self.table, len(self.fields), self.kept
@@ -215,14 +173,18 @@ class Reader(Parser):
             blocks = None
             table.store = Rows(cells, width)
         status.begin("storing", total)
+        changed = self._changed
         while status.done < total:
-            values = kept.pop(0) if kept else self.values
-            end = self.batch(self._changed) if values is self.values else len(values)
+            if kept:
+                values = kept.pop(0)
+                end = len(values)
+            else:
+                yield from self.batch(changed)
+                values, end = self.values, self.end
             if end < 0 or status.done + end > total:
                 self._changed()
-            for slot, cut in enumerate(cuts):
-                if cut:
-                    _bins.to_bins(values, slot, width, end, cut[0], cut[1], cut[2], cut[3])
+            for slot, edges, lows, highs, count in cuts:
+                _bins.to_bins(values, slot, width, end, edges, lows, highs, count)
             _bins.narrow(values, end, cells, 0 if blocks else status.done)
             if blocks:
                 blocks.file.write(memoryview(cells)[:end])

@@ -32,6 +32,18 @@ _RAGGED = const(-1)
 _STRAY_QUOTE = const(-2)
 
 
+def open_file(path: str) -> "Any":
+    try:
+        return open(path, "rb")
+    except OSError as error:
+        raise OSError(error.args[0], "cannot open " + path)
+
+
+def buffer_size(memory: int, text_size: int) -> int:
+    # The upper bound keeps a step short on a board; the scanner and parser take five times this.
+    return max(128, min(4096, memory >> 4, text_size + 1))
+
+
 class Scanner:
     """After `batch`, cell n lies in `text[spans[2 * n]:spans[2 * n + 1]]`, and row n starts on `lines[n]`.
 

@@ -1,7 +1,8 @@
 """Finds a node's best split: counts a histogram of bins by class, scores it, and writes the children.
 
 Viper keeps only a function's first two locals in registers, and a countdown tests in a third of the
-time of a `for`. That shapes the hot loops here.
+time of a `for`. That shapes the hot loops here. The methods that pass them many arguments are viper too:
+as bytecode, each call would allocate its frame.
 """
 
 from array import array
@@ -88,7 +89,8 @@ class Search:
         self.state = state = words(_STATE_SIZE)
         state[_GINI], state[_LEAST], state[_CAUTIOUS], state[_CAPACITY] = gini, least, bool(gap), capacity
 
-    def open(self, node: int, nodes: array, counts: array, spent: int) -> None:
+    @micropython.viper
+    def open(self, node: int, nodes, counts, spent):
         """Start on a node, sizing the histogram by the classes it has."""
         _open(self.state, 4 * node, nodes, counts, spent, self.present, self.totals, self.bases)
 
@@ -97,13 +99,15 @@ class Search:
         self.planned = _plan(self.state, self.columns, limit, self.sizes, self.picked, self.offsets)
         return self.planned
 
-    def count(self, cells: bytearray, order: array, start: int, end: int) -> None:
+    @micropython.viper
+    def count(self, cells, order, start, end):
         _count(
             0, self.planned, cells, order, start, end,
             self.picked, self.offsets, self.bases, self.histogram, self.seen, len(self.sizes),
         )  # fmt: skip
 
-    def score(self) -> None:
+    @micropython.viper
+    def score(self):
         """Try every split of the columns just counted, and keep the one of least cost.
 
         The cost is the children's impurity times their rows. Ties go to the first column.
@@ -120,7 +124,8 @@ class Search:
             self.offsets[self.planned], self.seen, state, self.histogram, self.route, self.tally, self.sizes
         )
 
-    def attach(self, node: int, nodes: array, counts: array, child: int, start: int) -> None:
+    @micropython.viper
+    def attach(self, node: int, nodes, counts, child, start):
         """Make `node` the best split, with new leaves from `child` on; fill `bounds` and `mixed`."""
         _attach(
             self.state,

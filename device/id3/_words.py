@@ -6,9 +6,7 @@ from .tree import fold
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from array import array
-
-    from ._scan import Scanner
-    from .tree import Column
+    from typing import Any
 
 _UNSEEN = const(255)
 
@@ -26,73 +24,59 @@ _NEXT = const(2)
 
 
 class Words:
-    """Codes for `column`, which gains categories until it has `most`; then it has `overflowed`."""
+    """Codes from 1 for `categories`, which grow until there are `most`; then the column has `overflowed`."""
 
     overflowed = False
     has_digits = False  # might any category be a number?
+    merged: "Any" = ()  # (spelling, the category it was read as)
 
-    def __init__(self, column: "Column", most: int, notes: "list[str] | None" = None) -> None:
-        self.column = column
+    def __init__(self, categories: "Any", most: int) -> None:
+        self.categories = list(categories)
         self.most = most
-        self.notes = notes
+        self.codes: dict[str, int] = {}
+        for index, category in enumerate(categories):
+            self.codes[fold(category)] = index + 1
         self.table = words(_ENTRIES)
         self.spellings = bytearray()
-        self.uses = words(len(column.categories) + 1)  # cells by code
+        self.uses = words(len(categories) + 1)  # cells by code
 
-    def encode(self, scanner: "Scanner", field: int, values: "array", at: int, step: int, end: int) -> None:
-        """Set `values[at:end:step]` to the codes of one field of the scanned rows."""
-        width, table, spellings, uses = len(scanner.names), self.table, self.spellings, self.uses
-        while not self.overflowed:
-            span = 2 * (at // step * width + field)
-            at = _find(
-                0, scanner.text, scanner.spans, span, 2 * width, values, at, step, end, table, spellings, uses
-            )
-            if at >= end:
-                return
-            row = at // step
-            spelling = scanner.cell(row * width + field)
-            code = self._code(scanner.decode(spelling, scanner.lines[row]))
-            if code == len(uses) <= len(self.column.categories):
-                uses.append(0)
-            if code < len(uses) and len(table) < _MOST_WORDS and len(spellings) < _MOST_TEXT:
-                table.append(table[_LACKING + 1])
-                table.append(len(spellings) << 8 | code)
-                table.append(table[table[_LACKING]])
-                table[table[_LACKING]] = len(table) - 3
-                spellings.extend(spelling)
-                if code and spelling[0] < 58:
-                    self.has_digits = True
-            else:
-                values[at] = code
-                at += step
-                if code < len(uses):
-                    uses[code] += 1
+    def learn(self, spelling: bytes, word: str) -> int:
+        """Return the code of the spelling that `find` stopped at, and remember it if there is room."""
+        categories, table, folded = self.categories, self.table, fold(word)
+        code = 0 if folded in "?" else self.codes.get(folded)
+        if code is None:
+            if len(categories) >= self.most:
+                self.overflowed = self.most > 0
+                return _UNSEEN
+            categories.append(word)
+            code = self.codes[folded] = len(categories)
+            self.uses.append(0)
+            if spelling[0] < 58:
+                self.has_digits = True
+        elif code and word != categories[code - 1] and len(self.merged) < 8:
+            self.merged += ((word, categories[code - 1]),)
+        self.uses[code] += 1
+        if len(table) < _MOST_WORDS and len(self.spellings) < _MOST_TEXT:
+            bucket = table[_LACKING]
+            table.append(table[_LACKING + 1])
+            table.append(len(self.spellings) << 8 | code)
+            table.append(table[bucket])
+            table[bucket] = len(table) - 3
+            self.spellings.extend(spelling)
+        return code
 
     def recount(self) -> "array":
         """Return `uses`, and count afresh, adding no more categories."""
         uses, self.uses, self.most = self.uses, words(len(self.uses)), 0
         return uses
 
-    def _code(self, word: str) -> int:
-        column, notes = self.column, self.notes
-        code, known = column.code(word), column.categories
-        # The label column can have a real category 255.
-        if code == _UNSEEN and (len(known) < _UNSEEN or fold(word) != fold(known[-1])):
-            if len(known) < self.most:
-                return column.add(word)
-            self.overflowed = self.most > 0
-        elif code and notes is not None and word != known[code - 1]:
-            note = "in '%s', '%s' is read as '%s'" % (column.name, word, known[code - 1])
-            if note not in notes and len(notes) < 50:
-                notes.append(note)
-        return code
-
 
 @micropython.viper
-def _find(
+def find(
     entry: int, text: ptr8, spans: ptr16, span: int, span_step: int, values: ptr32,
     at: int, step: int, end: int, table: ptr32, spellings: ptr8, uses: ptr32,
 ) -> int:  # fmt: skip
+    """Set `values[at:end:step]` to codes, from a `Words`' arrays. Stop at a new spelling; return its `at`."""
     while at < end:
         start = spans[span]
         length = spans[span + 1] - start

@@ -1,8 +1,9 @@
 """Tables kept as one text file a column, with one integer a line."""
 
+from ._scan import open_file
 from ._viper import const
 from .errors import DataError
-from .table import Table, open_file
+from .table import Table
 from .tree import CODED
 
 TYPE_CHECKING = const(False)

@@ -5,7 +5,7 @@ from ._rows import tidy
 from ._steps import Status
 from ._viper import const
 from .errors import DataError
-from .tree import CATEGORY, NUMBER, UNUSED, Column, fold
+from .tree import NUMBER, UNUSED, fold
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -147,10 +147,9 @@ def _from_file(
     tree: "Tree", path: str, score: "Score | None", keep: "Any", progress: "Progress"
 ) -> "Iterator[Any]":
     from ._choices import position
-    from ._reader import Parser
-    from ._scan import Scanner
+    from ._parser import MOST_CLASSES, Parser
+    from ._scan import Scanner, buffer_size, open_file
     from ._words import Words
-    from .table import buffer_size, open_file
 
     def refuse(slot: int, line: int, word: str) -> None:
         raise DataError("'%s' is not a number" % word, path, line, tree.columns[slot].name)
@@ -161,21 +160,24 @@ def _from_file(
             file, path, buffer_size(_memory.budget(None, 65536 if size > 1024 else 16384), size)
         )
         fields = [None if c.kind == UNUSED else position(scanner.names, c.name, path) for c in tree.columns]
-        coders = [None if column.kind == NUMBER else Words(column, 0) for column in tree.columns]
-        labels = Column(tree.label_name, CATEGORY)
+        coders = [None if column.kind == NUMBER else Words(column.categories, 0) for column in tree.columns]
+        labels = Words((), MOST_CLASSES)
         if score:
             label = tree.label_name if score.label_column is None else score.label_column
             fields.append(position(scanner.names, label, path))
-            coders.append(Words(labels, 255))
+            coders.append(labels)
         parser, status, width = Parser(scanner, fields, coders, keep), Status(), len(fields)
         values, answers, rows = parser.values, [0], 0
         status.begin("scoring", size)
         while True:
-            end = parser.batch(refuse)
+            for _ in parser.batch(refuse):
+                if progress:
+                    progress(status)
+            end = parser.end
             if end < 0:
                 break
             if score:
-                parser.check_labels(end)
+                parser.check_labels()
                 answers += [score.index(name) for name in labels.categories[len(answers) - 1 :]]
             for first in range(0, end, width):
                 yield None, values, first, answers[values[first + width - 1]] if score else 0

@@ -2,7 +2,7 @@
 
 from . import _memory
 from ._reader import Reader
-from ._scan import Scanner
+from ._scan import Scanner, buffer_size, open_file
 from ._steps import Status, run
 from ._viper import const
 from .tree import NUMBER
@@ -104,21 +104,9 @@ def csv_steps(status: Status, path: "Any", options: "dict[str, Any]") -> "Steps"
     status.result = table
 
 
-def open_file(path: str) -> "Any":
-    try:
-        return open(path, "rb")
-    except OSError as error:
-        raise OSError(error.args[0], "cannot open " + path)
-
-
 def wanted_memory(text_size: int) -> int:
     """Return a budget in which a text of this size is read in one pass: its cells take 2 bytes or more."""
     return 4096 + 4 * text_size
-
-
-def buffer_size(memory: int, text_size: int) -> int:
-    # The upper bound keeps a step short on a board; the scanner and parser take five times this.
-    return max(128, min(4096, memory >> 4, text_size + 1))
 
 
 def fill(
