@@ -64,7 +64,7 @@ class Blocks:
         path, block, order, width = self.path, self.block, self.order, self.width
         while path and not (path[-1][2][0] <= start and end <= path[-1][2][-1]):
             path.pop()  # the grower goes depth first, so it is done with that split
-        tests = []
+        tests: list[Any] = []
         for column, route, bounds in path:
             branch = 0
             while bounds[branch + 1] < end:

@@ -3,9 +3,9 @@
 from array import array
 
 from ._genomes import COLUMN, MEMBERS, NO, SIZE, TEST, YES
+from ._grow import threshold
 from ._subsets import members
 from ._viper import const, micropython, ptr8, ptr32
-from .keys import between
 from .nodes import EQUALS, SUBSET, THRESHOLD, Builder
 from .tree import NUMBER, Tree
 
@@ -53,7 +53,10 @@ def express(table: "Table", fitness: "Fitness", genome: "Genome") -> "Steps":
         # What no row here has, a category or a missing value, joins the larger side.
         larger = int(no.end - no.start >= yes.end - yes.start)
         if numeric:
-            kind, operand = THRESHOLD, _threshold(table, column, yes.cells, no.cells)
+            kind, operand = (
+                THRESHOLD,
+                threshold(table, column, yes.cells[-1] if yes.cells else 0, no.cells[0]),
+            )
         elif len(yes.cells) < 2:
             kind, operand = EQUALS, yes.cells[0] if yes.cells else 0
         else:
@@ -75,13 +78,6 @@ def express(table: "Table", fitness: "Fitness", genome: "Genome") -> "Steps":
         builder.counts,
         builder.extras,
     )
-
-
-def _threshold(table: "Table", column: int, below: "list[int]", above: "list[int]") -> int:
-    if not below:
-        return 0
-    key, lows = table.highs[column][below[-1] - 1], table.lows[column]
-    return key if lows is None else between(key, lows[above[0] - 1])
 
 
 @micropython.viper

@@ -30,6 +30,9 @@ class Reader(Parser):
         self.table = table
         self.declared = declared
         self.first_words: dict[int, tuple[int, str]] = {}
+        self.misread = False  # did a word turn up in a column already taken for numbers?
+        self.surveys: Any = None  # of the numeric columns
+        self.kept: Any = None  # the batches' values, while they fit: saves parsing twice
         self.threshold = 0  # the collector's own, while this has changed it
 
     def steps(self, status: "Status", size: int, bins: "Any") -> "Steps":
@@ -73,14 +76,14 @@ class Reader(Parser):
             )
         self.first_words[slot] = line, word
         self._use_words(slot)
-        self.misread = self.misread or self.table.row_count > 0  # earlier cells were taken for numbers
+        self.misread = self.misread or self.table.row_count > 0
 
     def _survey(self, status: "Status", size: int) -> "Steps":
         table, scanner, values, width = self.table, self.scanner, self.values, len(self.fields)
         table.clear()
         self.misread = False
-        self.kept: Any = []  # the batches' values, while they fit: saves parsing twice
-        self.surveys: list[Any] = [None] * width
+        self.kept = []
+        self.surveys = [None] * width
         surveys = self.surveys
         for slot in range(width):
             if slot in self.first_words or self.declared.get(slot) is not None:

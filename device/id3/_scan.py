@@ -116,7 +116,7 @@ class Scanner:
         state[_AT] = state[_END] = state[_ROW] = 0
         state[_LINE] = 1
         self._refill()
-        start = bytes(self.text[:200])
+        start = bytes(memoryview(self.text)[:200])
         state[_NEWLINE] = 13 if not self.path or (b"\r" in start and b"\n" not in start) else 10
         if self.path and start[:3] == b"\xef\xbb\xbf":
             state[_AT] = 3

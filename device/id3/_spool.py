@@ -126,7 +126,7 @@ def _line(names: "list[str]", label: int, row: "Any", number: int) -> bytes:
             if name not in row:
                 raise DataError("there is no value; give None for a missing one", None, number, name)
         row = [row[name] for name in names]
-    cells = []
+    cells: list[str] = []
     try:
         for value in () if isinstance(row, str) else row:
             cells.append(

@@ -26,6 +26,13 @@ class micropython:
     viper: "Any" = const
 
 
+_zeros = array("I")
+
+
 def words(count: int) -> array:
     """Return `count` unsigned 32-bit zeros."""
-    return array("I", bytes(4 * count))
+    if count > 128:
+        return array("I", bytes(4 * count))
+    if not _zeros:  # a slice of it is one search of a board's heap, not two
+        _zeros.extend(words(129))
+    return _zeros[:count]

@@ -9,9 +9,10 @@ LEFT, DECADE, ROW = 190, 150, 22
 def bars(ratios, runtime):
     """Return SVG for speed-ups by name, on a logarithmic scale."""
     bottom = 44 + ROW * len(ratios)
+    title = f"Times faster than the textbook learner, on {runtime}"
     parts = [
         '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="10" y="22" font-weight="bold">Times faster than the textbook learner, on {escape(runtime)}</text>',
+        f'<text x="10" y="22" font-weight="bold">{escape(title)}</text>',
     ]
     for power in range(4):
         x = LEFT + DECADE * power

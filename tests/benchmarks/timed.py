@@ -32,9 +32,9 @@ def best_of(repeats, action):
 
 
 def ours(path, repeats):
+    """The first of the repeats loads the modules."""
     import id3
 
-    id3.train(id3.Table(["a", "b"], [[0, 0], [1, 1]]))  # loads the modules
     times = {"file": best_of(repeats, lambda: id3.train(id3.read_csv(path), "id3"))}
     with id3.read_csv(path) as table:
         times["train"] = best_of(repeats, lambda: id3.train(table, "id3"))
