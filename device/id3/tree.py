@@ -228,13 +228,7 @@ class Tree:
         return node >> 2
 
     def __getattr__(self, name: str) -> "Any":
-        # The other methods are functions in modules of their own, loaded when first asked for.
-        for line in _METHODS.split("\n"):
-            names = line.split()
-            if name in names[1:]:
-                setattr(Tree, name, getattr(_part(names[0]), name))
-                return getattr(self, name)
-        raise AttributeError("'Tree' object has no attribute '" + name + "'")
+        return _part("_methods").attach(self, name)
 
     def __str__(self) -> str:
         return self.text()
@@ -244,14 +238,3 @@ walk = Tree.walk  # found sooner here than as a method
 if type(walk) is type(fold):  # not compiled as viper
     from ._views import unsigned as ptr
     from ._viper import ptr32, uint
-
-_METHODS = """
-_rows tidy
-_votes decide predict_untidy
-_save save to_bytes
-_explain predict_proba explain
-_text text lines rules
-_prune prune
-_predictor predictor
-_routes code
-"""
