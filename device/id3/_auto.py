@@ -103,8 +103,27 @@ def auto_steps(
     max_depth: "int | None",
     max_nodes: "int | None",
 ) -> "Steps":
-    """Grow and prune a yes/no tree and, if it could differ, a multiway one; return the more promising."""
     columns, notes = usable(table)
+    tree = yield from _best_tree(status, table, columns, gini, split, max_depth, max_nodes)
+    if notes and tree.node_count == 1:
+        # Nothing else tells the classes apart, so what looked like a counter may be a sorted measurement.
+        more, notes = usable(table, False)
+        if more != columns:
+            tree = yield from _best_tree(status, table, more, gini, split, max_depth, max_nodes)
+    tree.notes = notes
+    return tree
+
+
+def _best_tree(
+    status: "Status",
+    table: "Table",
+    columns: "list[int]",
+    gini: bool,
+    split: "str | None",
+    max_depth: "int | None",
+    max_nodes: "int | None",
+) -> "Steps":
+    """Grow and prune a yes/no tree and, if it could differ, a multiway one; return the more promising."""
     splits = [split or "subset"]
     if not split and any([table.lows[index] is None and table.sizes[index] > 3 for index in columns]):
         splits.append("multiway")
@@ -124,7 +143,6 @@ def auto_steps(
         if not best or estimate < best[0]:
             best = estimate, tree
         yield
-    best[1].notes = notes
     return best[1]
 
 

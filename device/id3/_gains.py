@@ -35,8 +35,8 @@ def measure(
     split = split or {"id3": "multiway", "cart": "binary"}.get(algorithm, "subset")
     if criterion not in ("entropy", "gini") or split not in SPLITS:
         raise ValueError("criterion must be entropy or gini, and split multiway, binary or subset")
-    if not table.store:
-        raise ValueError("the table is closed")
+    if not table.store or table.busy:
+        raise ValueError("the table is closed, or being trained on")
     if node and not tree:
         raise ValueError("a node other than the root needs its tree")
     impurity = gini if criterion == "gini" else entropy

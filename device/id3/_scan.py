@@ -47,11 +47,12 @@ def buffer_size(memory: int, text_size: int) -> int:
 class Scanner:
     """After `batch`, cell n lies in `text[spans[2 * n]:spans[2 * n + 1]]`, and row n starts on `lines[n]`.
 
-    A stream with no `path` is rows that `_spool` wrote, and its `names` are given.
+    A stream with no `path` is rows that `_spool` wrote, and its `names` are given. A file's header must
+    have at least `least` names.
     """
 
     def __init__(
-        self, stream: "Any", path: "str | None", size: int, names: "list[str] | None" = None
+        self, stream: "Any", path: "str | None", size: int, names: "list[str] | None" = None, least: int = 2
     ) -> None:
         self.stream = stream
         self.path = path
@@ -63,7 +64,7 @@ class Scanner:
         kinds[_QUOTE] = _OPENS
         self._restart()
         if names is None:
-            names = self._header()
+            names = self._header(least)
         else:
             kinds[44] = _SEPARATOR
         self.names = names
@@ -166,7 +167,7 @@ class Scanner:
         state[_ROW] = 0
         return found
 
-    def _header(self) -> "list[str]":
+    def _header(self, least: int) -> "list[str]":
         """Choose the separator that gives the header most names, and return them."""
         self._make_room(1, 0)
         width = separator = 0
@@ -175,7 +176,7 @@ class Scanner:
             if self._first_row(0) == _RAGGED and self.state[_CELLS] > width:
                 width, separator = self.state[_CELLS], candidate
             self.kinds[candidate] = kind
-        if width < 2:
+        if width < least:
             raise self.error(
                 "the first row must name the columns, parted by commas, semicolons or tabs; "
                 "remove any title above it"

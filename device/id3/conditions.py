@@ -40,7 +40,8 @@ class Condition:
     def text(self, equals: str = "=") -> str:
         name, values = self.column.name, self.values(equals)
         if self.low and _TOP > self.high > self.low and not self._is_zero_or_one():
-            name, values = text_of(self.low) + " < " + name, values[values.index("<=") :]
+            strict, number = _edge(self.low)
+            name, values = number + (" <= " if strict else " < ") + name, values[values.index("<") :]
         return name + " " + values
 
     def values(self, equals: str = "=") -> str:
@@ -64,9 +65,20 @@ class Condition:
         elif self._is_zero_or_one():
             text = equals + (" 1" if self.low else " 0")
         else:
-            sides = ["> " + text_of(self.low)] if self.low else []
-            text = " and ".join(sides + (["<= " + text_of(self.high)] if self.high < _TOP else []))
+            sides = []
+            for key, signs in ((self.low, ("> ", ">= ")), (self.high, ("<= ", "< "))):
+                if 0 < key < _TOP:
+                    strict, number = _edge(key)
+                    sides.append(signs[strict] + number)
+            text = " and ".join(sides)
         return text + " (or missing)" if self.takes_missing and self.saw_missing else text
 
     def _is_zero_or_one(self) -> bool:
         return (self.column.levels, self.column.low, self.column.high) == (2, ZERO, _ONE)
+
+
+def _edge(key: int) -> "tuple[bool, str]":
+    """Return whether "up to `key`" is shorter said as "under the next number", and the number to say."""
+    own, following = text_of(key), text_of(key + 1)
+    strict = len(following) < len(own) and following != "inf"
+    return strict, following if strict else own

@@ -157,7 +157,11 @@ def _from_file(
     with open_file(path) as file:
         size = file.seek(0, 2)
         scanner = Scanner(
-            file, path, buffer_size(_memory.budget(None, 65536 if size > 1024 else 16384), size)
+            file,
+            path,
+            buffer_size(_memory.budget(None, 65536 if size > 1024 else 16384), size),
+            None,
+            2 if score else min(2, len(tree.columns)),
         )
         fields = [None if c.kind == UNUSED else position(scanner.names, c.name, path) for c in tree.columns]
         coders = [None if column.kind == NUMBER else Words(column.categories, 0) for column in tree.columns]

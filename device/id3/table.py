@@ -22,6 +22,7 @@ class Table:
     """
 
     store: "Any" = None
+    busy = False  # a store serves one training at a time
 
     def __init__(
         self,
@@ -63,6 +64,8 @@ class Table:
 
     def close(self) -> None:
         """Free the rows now, in RAM or on flash, instead of when the table is collected."""
+        if self.busy:
+            raise ValueError("the table cannot be closed while it is being trained on")
         if self.store:
             self.store.close()
         self.store = None

@@ -39,6 +39,8 @@ def steps(
         raise ValueError("train takes a table: make one with id3.read_csv or id3.Table")
     if not table.store:
         raise ValueError("the table is closed")
+    if table.busy:
+        raise ValueError("the table is already being trained on; wait for that, or read it again")
     _check_choice("algorithm", algorithm, ALGORITHMS)
     _check_choice("criterion", criterion, (None, "entropy", "gini"))
     _check_choice("split", split, (None,) + tuple(SPLITS))
@@ -73,6 +75,7 @@ def steps(
         if table.store.on_flash:  # so memory is short
             table.memory = _memory.budget(None, table.memory, False)
             threshold = _memory.collect_every(_memory.OFTEN)
+        table.busy = True
         try:
             tree = yield from work
         except MemoryError:
@@ -85,6 +88,7 @@ def steps(
                 share = 100 * status.done // (status.total or 1)
                 raise _memory.shortage("train", "about %d%% of the model fit; set max_depth" % share)
         finally:
+            table.busy = False
             table.store.end()
             if threshold:
                 _memory.collect_every(threshold)

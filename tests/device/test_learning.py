@@ -87,8 +87,8 @@ def test_cart_asks_yes_no_questions_and_leaves_keep_every_label():
 def test_equal_width_bins_take_raw_numbers():
     rows = [[value, value // 20] for value in range(0, 81, 5)]
     tree = id3.train(id3.Table(["x", "y"], rows, bins=4), "id3")
-    assert str(tree) == "x <= 20 : 0\n20 < x <= 40 : 1\n40 < x <= 60 : 2\nx > 60 : 3"
-    assert [tree.predict([x]) for x in (-9, 20, 20.5, 60, 999)] == [0, 0, 1, 2, 3]
+    assert str(tree) == "x < 20 : 0\n20 <= x < 40 : 1\n40 <= x < 60 : 2\nx >= 60 : 3"
+    assert [tree.predict([x]) for x in (-9, 19.99, 20, 59, 999)] == [0, 0, 1, 2, 3]
 
 
 def test_depth_and_node_limits_hold():
@@ -113,10 +113,11 @@ def test_auto_is_not_fooled_by_a_row_number_a_timestamp_or_a_name():
         assert "'%s' is not used" % name in tree.notes[0]
 
 
-def test_auto_uses_an_ordered_column_if_told_to_or_if_there_is_no_other():
+def test_auto_uses_an_ordered_column_if_told_to_or_if_no_other_helps():
     assert learn([[x, x > 11] for x in range(30)], "auto").predict([20]) is True
-    table = id3.Table(["x", "z", "y"], [[x, x % 2, x > 11] for x in range(30)], numeric="x")
-    assert str(id3.train(table)) == "x <= 11.5 : False\nx > 11.5 : True"
+    rows = [[x, x % 2, x > 11] for x in range(30)]
+    for name, numeric, nodes in (("hours", (), 3), ("id", (), 1), ("id", "id", 3)):
+        assert id3.train(id3.Table([name, "z", "y"], rows, numeric=numeric)).node_count == nodes
 
 
 def test_auto_finds_a_rare_class_and_classes_taught_once():

@@ -81,6 +81,7 @@ def test_evaluate_matches_columns_by_name_and_counts_new_labels_as_wrong():
 
 def test_evaluate_names_what_is_wrong():
     tree = id3.train(id3.Table(["x", "y"], [[1, "a"], [2, "b"]]))
+    assert list(id3.predictions(tree, write("a.csv", "x\n2\n1\n"))) == ["b", "a"]
     assert id3.evaluate(tree, write("a.csv", "kind,x\nb,2\n"), label="kind").correct == 1
     for data, text in (
         (write("a.csv", "z,y\n1,a\n"), "a.csv: there is no column 'x'"),

@@ -90,6 +90,17 @@ def test_other_tasks_run_during_training():
     assert len(ticks) > 8
 
 
+def test_a_table_serves_one_training_at_a_time():
+    table = id3.read_csv(dataset("iris"))
+    for meddle, text in (
+        (lambda _: id3.train(table), "already being"),
+        (lambda _: table.close(), "cannot be closed"),
+    ):
+        with raises(ValueError, text):
+            id3.train(table, progress=meddle)
+    assert id3.train(table, "id3").node_count == 17
+
+
 def test_too_small_a_budget_says_what_would_do():
     with raises(ValueError, "at least 2048 bytes"):
         id3.read_csv(dataset("iris"), memory=100)

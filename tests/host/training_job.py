@@ -1,8 +1,51 @@
 """Runs as it is in CPython and on a board."""
 
+import os
+from binascii import crc32
+
 import id3
 
 
 def model_bytes(path, bins=None, prune=None, **options):
     tree = id3.train(id3.read_csv(path, bins=bins), **options)
     return (tree.prune(prune, seed=5) if prune else tree).to_bytes()
+
+
+def model_checksum(path):
+    """Needs no room for the model's bytes in one piece."""
+    with id3.read_csv(path) as table:
+        tree = id3.train(table, "id3")
+    return crc32(tree.counts, crc32(tree.nodes))
+
+
+class TinyDisk:
+    def __init__(self):
+        self.data = bytearray(512 * 24)
+
+    def readblocks(self, block, buffer, offset=0):
+        buffer[:] = self.data[512 * block + offset : 512 * block + offset + len(buffer)]
+
+    def writeblocks(self, block, buffer, offset=0):
+        self.data[512 * block + offset : 512 * block + offset + len(buffer)] = buffer
+
+    def ioctl(self, operation, _):
+        return {4: 24, 5: 512}.get(operation, 0)
+
+
+def read_on_a_tiny_disk():
+    """Return the error for a file whose cells do not fit beside it, and the files left."""
+    import vfs
+
+    disk, home = TinyDisk(), os.getcwd()
+    vfs.VfsLfs2.mkfs(disk)
+    vfs.mount(vfs.VfsLfs2(disk), "/tiny")
+    os.chdir("/tiny")
+    try:
+        with open("rows.csv", "w") as file:
+            file.write("w,y\n" + "a,p\nb,q\n" * 1000)
+        id3.read_csv("rows.csv", memory=2048)
+    except OSError as error:
+        return str(error), os.listdir()
+    finally:
+        os.chdir(home)
+        vfs.umount("/tiny")
