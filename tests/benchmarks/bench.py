@@ -12,14 +12,16 @@ import chart
 import click
 import evolution
 import link
+import prediction
 import reference
 import timed
 
+import id3
 from id3host import runs, shipped
 from id3host.board import deploy, open_board
 from id3host.files import Format, Roles, open_training
 
-PARTS = ("baseline", "operations", "confined", "growth", "link", "evolution")
+PARTS = ("baseline", "operations", "confined", "growth", "link", "prediction", "evolution")
 SMALL, LARGE = shipped.DATASETS / "play_tennis.csv", shipped.DATASETS / "mushroom.csv"
 TEXTBOOK = reference.SHARED / "textbook.py"
 ROOMY_HEAP = 32 << 20  # for the baseline's sake
@@ -146,6 +148,10 @@ def scikit_learn(path):
 def operations(runtime):
     heading(f"Operations: {runtime.name}", "Operation", "play_tennis, ms", "KB", "mushroom, ms", "KB")
     if runtime.heap:
+        runtime.board.upload(id3.train(id3.read_csv(SMALL)).to_bytes(), "tennis.id3")
+        runtime.fresh()
+        elapsed, kept = runtime.call("first_prediction", "tennis.id3")
+        show("import, load and predict", ms(elapsed), size(kept), "", "")
         for algorithm in ("id3", "auto"):
             runtime.fresh()
             elapsed, kept = runtime.call("imports", algorithm)
@@ -234,6 +240,9 @@ def main(board, only, no_cpython, chart_path):
             short_of_memory(There(opened), parts, files, None, folder)
     if "link" in parts:
         serial(board)
+    if "prediction" in parts and TEXTBOOK.exists():
+        print()
+        prediction.main(["--board", board], standalone_mode=False)
     if "evolution" in parts:
         evolution.bench(board)
 

@@ -92,6 +92,17 @@ def peak_heap(action):
     return watch.peak
 
 
+def first_prediction(path):
+    """Return the time and the heap kept to answer with the play-tennis model. Needs a fresh MicroPython."""
+    gc.collect()
+    before, start = gc.mem_alloc(), now()
+    tree = __import__("id3").load(path)
+    tree.predict(["Sunny", "Hot", "High", "Weak"])
+    elapsed = since(start)
+    gc.collect()
+    return elapsed, gc.mem_alloc() - before
+
+
 def imports(algorithm):
     """Return the time and heap to load the reader and a learner. Needs a fresh MicroPython."""
     gc.collect()
