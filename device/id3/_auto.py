@@ -4,7 +4,7 @@ from array import array
 
 from ._grow import Grower
 from ._identifiers import usable
-from ._search import ABOVE, BELOW, CLASSES, COLUMN, COST, KIND, ROWS, SHIFT, THRESHOLD
+from ._search import ABOVE, BELOW, CLASSES, COLUMN, COST, FEW_ROWS, FILLED, KIND, ROWS, SHIFT, THRESHOLD
 from ._terms import term
 from ._trim import Trimmer
 from ._viper import const, micropython, ptr32, words
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 # A threshold that saves fewer bits than it costs may still open the way to good ones, as in XOR.
 _MOST_DOUBTS = const(6)  # in a row
-_ROWS_TO_DOUBT = const(32)
 _PROOF = const(20 * 16)  # the 16ths of a bit that its subtree must then save
 
 # Pruning at confidence 0.15, in 256ths.
@@ -50,6 +49,8 @@ class _CautiousGrower(Grower):
         state, totals = self.search.state, self.search.totals
         shift = state[SHIFT]
         saved = term(state[ROWS], shift, 0) - state[COST]
+        if state[ROWS] < FEW_ROWS and state[KIND] == THRESHOLD:  # the search left this charge out
+            saved -= term(state[FILLED] - 1, 0, 0) // (state[FILLED] - 1)
         for slot in range(state[CLASSES]):
             saved -= term(totals[slot], shift, 0)
         return (saved + (1 << (11 - shift))) >> (12 - shift)
@@ -71,7 +72,7 @@ class _CautiousGrower(Grower):
             return True
         surplus, doubts = self.surplus(), self.doubts.pop(node, 0)
         if surplus < 0 and state[KIND] == THRESHOLD:
-            if doubts == _MOST_DOUBTS or state[ROWS] < _ROWS_TO_DOUBT:
+            if doubts == _MOST_DOUBTS or state[ROWS] < FEW_ROWS:
                 return False
             self.doubts[self.node_count] = self.doubts[self.node_count + 1] = doubts + 1
         elif not self.surpluses:

@@ -3,7 +3,7 @@
 from array import array
 
 from . import _search
-from ._search import BRANCHES, COLUMN, EQUALS, KIND, LAST, MULTIWAY, RANGES, SPENT, SUBSET, THRESHOLD
+from ._search import BRANCHES, COLUMN, EQUALS, KIND, LAST, MULTIWAY, RANGES, SHIFT, SPENT, SUBSET, THRESHOLD
 from ._viper import const, micropython, ptr32, uint, words
 from .tree import NUMBER, Tree
 
@@ -77,6 +77,8 @@ class Grower:
                     yield
                 search.score()
                 search.harvest()
+                if state[SHIFT]:  # large counts are slow to score
+                    yield
                 if draw and state[LAST] == limit and not state[KIND]:
                     limit = draw(limit)
             kind = state[KIND]

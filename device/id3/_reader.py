@@ -37,8 +37,9 @@ class Reader(Parser):
 
     def steps(self, status: "Status", size: int, bins: "Any") -> "Steps":
         table = self.table
-        if table.memory < 2 * size:
+        if table.memory < size:
             self.threshold = _memory.collect_every(_memory.OFTEN)
+        yield
         yield from self._survey(status, size)
         if self.misread:
             self.scanner.rewind()

@@ -43,9 +43,12 @@ ABOVE = const(16)
 BRANCHES = const(17)
 _MISSING = const(18)  # whether any row lacks the value
 _START = const(19)  # where the best column is in the histogram, if it is there now, plus 1
-_STATE_SIZE = const(20)
+FILLED = const(20)  # how many of its bins hold rows
+_STATE_SIZE = const(21)
 
 _TABLE_BITS = const(9)  # counts of this many bits have their term in the table
+# With fewer rows, charging thresholds would let a column of noise with few values beat a clean split.
+FEW_ROWS = const(32)
 _NO_COST = const((1 << 30) - 1)
 
 
@@ -318,7 +321,7 @@ def _score(
                     best_at = at
                 at += 1
             if best_at + 1:
-                if state[_CAUTIOUS] and not gini | many:
+                if state[_CAUTIOUS] and not gini | many and (rows >= FEW_ROWS or kind != THRESHOLD):
                     # Naming one of n candidates takes log2(n) bits; a category test pays half.
                     count = last - first
                     count = count << 16 if kind == SUBSET else terms[count] // count
@@ -376,6 +379,7 @@ def _keep(
     size = ptr8(search.sizes)[column]
     many = int(kind == MULTIWAY) | int(kind == RANGES)
     missing = ptr8(search.seen)[start]
+    state[FILLED] = filled
     cell = size if kind == SUBSET else 0
     while cell:
         cell -= 1

@@ -96,13 +96,16 @@ def csv_steps(status: Status, path: "Any", options: "dict[str, Any]") -> "Steps"
     path = str(path)
     with open_file(path) as file:
         size = file.seek(0, 2)
+        status.begin("reading", size)
         memory, wanted = options.pop("memory", None), wanted_memory(size)
         table.memory = _memory.budget(memory, wanted)
         if memory is None and table.memory < wanted:
+            yield
             # Memory is short: load now what would otherwise land between the buffers, and count it.
             from . import _blocks, training  # noqa: F401
 
             table.memory = _memory.budget(None, wanted)
+            yield
         yield from fill(status, table, file, size, path, None, **options)
     status.result = table
 
