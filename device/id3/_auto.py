@@ -7,8 +7,7 @@ from ._identifiers import usable
 from ._search import ABOVE, BELOW, CLASSES, COLUMN, COST, FEW_ROWS, FILLED, KIND, ROWS, SHIFT, THRESHOLD
 from ._terms import term
 from ._trim import Trimmer
-from ._viper import const, micropython, ptr32, words
-from .keys import integers
+from ._viper import const, micropython, ptr32, uint, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -56,15 +55,10 @@ class _CautiousGrower(Grower):
         return (saved + (1 << (11 - shift))) >> (12 - shift)
 
     def gap(self, column: int, below: int, above: int) -> int:
-        """Return how much of its column's range a threshold's gap takes, in 65,536ths."""
-        table = self.table
-        if not below or not above or table.lows[column] is None:
-            return 1 << 16  # nothing lies between two categories
-        extent = table.columns[column]
-        keys, _ = integers(
-            table.highs[column][below - 1], table.lows[column][above - 1], extent.low, extent.high
-        )
-        return ((keys[1] - keys[0]) << 16) // (keys[3] - keys[2])
+        lows, highs = self.table.lows[column], self.table.highs[column]
+        if not below or not above or lows is None:
+            return 1 << 15  # nothing lies between two categories
+        return _gap_share(highs, below - 1, lows, above - 1, len(highs) - 1)
 
     def accept(self, node: int) -> bool:
         state = self.search.state
@@ -153,6 +147,31 @@ def _prune(trimmer: Trimmer) -> "tuple[Tree, int]":
     cost = trimmer.settle(trimmer.errors, words(len(trimmer.rows)), _BRANCH_PRICE)[0]
     tree = trimmer.rebuild()
     return tree, cost - _BRANCH_PRICE * (tree.node_count - 1)
+
+
+@micropython.viper
+def _gap_share(highs: ptr32, below: int, lows: ptr32, above: int, last: int) -> int:
+    """Return how much of a column's range lies between two bins, in 32,768ths."""
+    zero = uint(1) << 31
+    top = 0
+    gap = 0
+    span = 0
+    for turn in range(6):  # twice to find the largest exponent, then the range's ends and the gap's
+        key = uint(highs[below if turn == 5 else last] if turn & 1 else lows[above if turn == 4 else 0])
+        size = int(key - zero) if key >> 31 else int(zero - key)
+        if turn < 2:
+            top = size >> 23 if size >> 23 > top else top
+        elif size and top - (size >> 23) < 28:
+            value = (size & 0x7FFFFF | 0x800000) << 4 >> (top - (size >> 23))
+            value = value if int(key >> 31) == turn & 1 else 0 - value
+            if turn < 4:
+                span += value
+            else:
+                gap -= value
+    while span >> 15:
+        span >>= 1
+        gap >>= 1
+    return (gap << 15) // span if span else 0
 
 
 @micropython.viper

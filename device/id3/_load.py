@@ -89,7 +89,7 @@ def _read(file: "Any", name: str) -> Tree:
         tree = Tree(columns, text[1], labels, text[0], nodes, counts, extras, roots, bool(soft))
         if at != len(text) or classes > 255 or soft > 1 or len(nodes) & 3 or not _is_sound(tree):
             raise ValueError
-    except (ValueError, IndexError):
+    except (ValueError, IndexError, OverflowError):
         raise ValueError(name + " is damaged: its parts do not fit together")
     return tree
 

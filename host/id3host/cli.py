@@ -1,6 +1,7 @@
 """The `id3` command: finds each subcommand and turns failures into one sentence."""
 
 import importlib
+import io
 import sys
 
 import click
@@ -61,3 +62,5 @@ class _Main(Program, _Commands):
 @click.version_option(package_name="micropython-id3", message="id3 %(version)s")
 def main() -> None:
     """Decision trees that a microcontroller learns for itself."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's default cannot hold every label
+        sys.stdout.reconfigure(encoding="utf-8")

@@ -130,6 +130,15 @@ def test_auto_finds_a_rare_class_and_classes_taught_once():
 def test_auto_prefers_the_wider_gap():
     rows = [[1, 1, "l"], [4, 2, "l"], [3, 3, "l"], [5, 30, "r"], [8, 31, "r"], [9, 32, "r"]]
     assert str(learn(rows, "auto")).startswith("b <= 16.5")
+    for scale, shift in ((-1, 0), (1, -10), (0.001, 0), (1, 100_000)):
+        moved = [[a * 1000, b * scale + shift, label] for a, b, label in rows]
+        assert str(learn(moved, "auto")).startswith("b <= ")
+        assert str(learn([[b, a, label] for a, b, label in moved], "auto")).startswith("a <= ")
+
+
+def test_auto_takes_a_clean_split_of_few_rows_over_a_column_with_few_values():
+    rows = [[x, int(x > 3), "l" if x < 3 else "r"] for x in range(8)]
+    assert str(learn([rows[at] for at in (5, 0, 7, 2, 3, 6, 1, 4)], "auto")) == "a <= 2.5 : l\na > 2.5 : r"
 
 
 def test_auto_learns_an_interaction_but_not_noise():
