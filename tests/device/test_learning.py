@@ -46,7 +46,7 @@ def test_one_row_one_class_and_rows_that_cannot_be_told_apart_give_a_leaf():
 def test_thresholds_are_short_decimals_inside_the_gap():
     for below, above, text in ((4.9, 5.0, "4.95"), (1.8, 3.15, "2.5"), (-3, 1, "-1"), (100, 117, "108.5")):
         assert str(learn([[below, "l"], [above, "r"]])) == "a <= %s : l\na > %s : r" % (text, text)
-    for below, above in ((16777216, 16777218), (-1e39, 1e39), (3e38, 1e39), (0, 1e-45)):
+    for below, above in ((16777216, 16777218), (-1e39, 1e39), (3e38, 1e39), (0, "1e-45")):
         tree = learn([[below, "l"], [above, "r"]])
         assert [tree.predict([below]), tree.predict([above])] == ["l", "r"]
 
