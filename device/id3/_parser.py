@@ -36,6 +36,7 @@ class Parser:
         rows, step, width = scanner.batch(self.keep), len(fields), len(scanner.names)
         self.end = end = rows * step if rows > 0 else rows
         text, spans, digits, span_step = scanner.text, scanner.spans, self.digits, 2 * width
+        learned = 0
         for slot in range(step if rows > 0 else 0):
             field, coder = fields[slot], coders[slot]
             if field is None:
@@ -60,7 +61,9 @@ class Parser:
                 values[at] = coder.learn(spelling, scanner.decode(spelling, scanner.lines[at // step]))
                 at += step
                 cell += width
-                yield  # a new spelling takes as long as hundreds of known ones
+                learned += 1
+                if not learned & 15:  # a new spelling takes as long as hundreds of known ones
+                    yield
 
     def check_labels(self) -> None:
         """Refuse the batch if its last field, the label, has a gap or too many values."""

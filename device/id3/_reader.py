@@ -43,6 +43,7 @@ class Reader(Parser):
         yield from self._survey(status, size)
         if self.misread:
             self.scanner.rewind()
+            table.row_count = 0
             yield from self._survey(status, size)
         if not table.row_count:
             raise DataError("there are no rows of data", self.scanner.path)
@@ -81,7 +82,6 @@ class Reader(Parser):
 
     def _survey(self, status: "Status", size: int) -> "Steps":
         table, scanner, values, width = self.table, self.scanner, self.values, len(self.fields)
-        table.clear()
         self.misread = False
         self.kept = []
         self.surveys = [None] * width
@@ -173,6 +173,7 @@ class Reader(Parser):
 
             blocks = table.store = Blocks(width, table.row_count)
             cells = bytearray(len(self.values))
+            yield  # a file system can take long to find room
         else:
             blocks = None
             table.store = Rows(cells, width)
@@ -191,6 +192,7 @@ class Reader(Parser):
                 _bins.to_bins(values, slot, width, end, edges, lows, highs, count)
             _bins.narrow(values, end, cells, 0 if blocks else status.done)
             if blocks:
+                yield
                 blocks.file.write(memoryview(cells)[:end])
             status.done += end
             yield

@@ -49,6 +49,7 @@ _STATE_SIZE = const(21)
 _TABLE_BITS = const(9)  # counts of this many bits have their term in the table
 # With fewer rows, charging thresholds would let a column of noise with few values beat a clean split.
 FEW_ROWS = const(32)
+_SLOW_BINS = const(512)  # bins of larger counts that a Pico scores in about 70 ms
 _NO_COST = const((1 << 30) - 1)
 
 
@@ -194,7 +195,7 @@ def _plan(state: ptr32, columns: ptr16, limit: int, sizes: ptr8, picked: ptr32, 
     while first + count < limit:
         column = columns[first + count]
         used += sizes[column]
-        if used > state[STRIDE]:
+        if used > state[STRIDE] or (state[SHIFT] and used > _SLOW_BINS):
             break
         picked[count] = column
         count += 1

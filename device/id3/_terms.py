@@ -27,7 +27,7 @@ def term(count: int, shift: int, gini: int) -> int:
     """Return a term >> shift, for a count under 2**20; an entropy term has 16 bits of fraction."""
     weight = count
     if count and not gini:
-        top = 0
+        top = 8 if count >> 8 else 0
         while count >> (top + 1):
             top += 1
         logs = ptr16(_LOG2)

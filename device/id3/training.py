@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .tree import Tree
 
 ALGORITHMS = ("auto", "id3", "cart", "forest", "evolve")
+_SPLITS = (None,) + tuple(SPLITS)
 
 
 def train(table: "Table", algorithm: str = "auto", progress: "Progress" = None, **options: "Any") -> "Tree":
@@ -43,7 +44,7 @@ def steps(
         raise ValueError("the table is already being trained on; wait for that, or read it again")
     _check_choice("algorithm", algorithm, ALGORITHMS)
     _check_choice("criterion", criterion, (None, "entropy", "gini"))
-    _check_choice("split", split, (None,) + tuple(SPLITS))
+    _check_choice("split", split, _SPLITS)
     _check_choice("undecided", undecided, ("majority", "random"))
     for name, value, least in (("max_depth", max_depth, 0), ("max_nodes", max_nodes, 1), ("trees", trees, 1)):
         if value is not None and not (isinstance(value, int) and value >= least):

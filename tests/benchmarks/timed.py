@@ -152,7 +152,7 @@ def confined(path, free, algorithm="id3", heap=False):
     """Learn a file with only `free` bytes of heap left after the imports (None: whatever there is)."""
     import id3
 
-    for part in ("table", "training", "keys", "_blocks"):
+    for part in ("read_csv", "train", "keys", "_blocks"):
         getattr(id3, part)
     ballast = []
     gc.collect()
