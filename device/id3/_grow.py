@@ -64,6 +64,8 @@ class Grower:
         # Five numbers for each waiting node: a tuple each would cost more than scoring a small one.
         stack = [0, 0, self.table.row_count, self.max_depth, 0] if self.max_depth and nodes[3] > 1 else []
         pop, push = stack.pop, stack.append
+        if store.on_flash:  # making each lot of buffers takes several collections
+            yield
         store.begin(self.table.memory)
         while stack:
             spent, depth, end, start, node = pop(), pop(), pop(), pop(), pop()

@@ -39,7 +39,8 @@ class Reader(Parser):
         table = self.table
         if table.memory < size:
             self.threshold = _memory.collect_every(_memory.OFTEN)
-        yield
+        if self.threshold:
+            yield
         yield from self._survey(status, size)
         if self.misread:
             self.scanner.rewind()
@@ -159,9 +160,9 @@ class Reader(Parser):
         if not kept:
             self.scanner.rewind()
         # The kernels trust the codes and their counts, so a file that has changed must not get by.
-        uses = [
-            (coder, coder.recount()) for coder in self.coders if coder and not kept and not coder.overflowed
-        ]
+        uses = (
+            () if kept else [(each, each.recount()) for each in self.coders if each and not each.overflowed]
+        )
         cells = None
         if total <= 1024 or total + 4 * table.row_count <= table.memory * 5 >> 3:
             try:
@@ -196,8 +197,9 @@ class Reader(Parser):
                 blocks.file.write(memoryview(cells)[:end])
             status.done += end
             yield
-        if any([coder.uses != before for coder, before in uses]):
-            self._changed()
+        for coder, before in uses:
+            if coder.uses != before:
+                self._changed()
 
     def _changed(self, *_: "Any") -> None:
         raise DataError("the file changed while it was read", self.scanner.path)

@@ -97,7 +97,7 @@ class Scanner:
     def decode(self, cell: bytes, line: int) -> str:
         try:
             if b"\0" not in cell:
-                return (cell.replace(b'""', b'"') if b'"' in cell else cell).strip().decode()
+                return (cell.replace(b'""', b'"') if b'"' in cell else cell).decode()
         except UnicodeError:
             pass
         raise DataError("not UTF-8 text; save the file as CSV UTF-8", self.path, line)
@@ -186,7 +186,7 @@ class Scanner:
         self.kinds[separator] = _SEPARATOR
         self._make_room(1, width)
         self._first_row(width)
-        return [self.decode(self.cell(index), self.lines[0]) for index in range(width)]
+        return [self.decode(self.cell(index).strip(), self.lines[0]) for index in range(width)]
 
     def _split(self, width: int, most: int, keep: "Any" = None) -> int:
         """Scan whole rows, skipping empty ones; return how many were kept, or what stopped the first."""

@@ -169,7 +169,7 @@ def _read(
         yield from reader.steps(status, size, bins)
     finally:
         reader.release()
-    used = [scanner.names[field] for field in fields]
+    used = [scanner.names[field] for field in fields] if choices else scanner.names
     if table.label_name in table.classes or len(set(used)) < len(used):
         from ._doubts import check_header
 

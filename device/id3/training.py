@@ -46,9 +46,9 @@ def steps(
     _check_choice("criterion", criterion, (None, "entropy", "gini"))
     _check_choice("split", split, _SPLITS)
     _check_choice("undecided", undecided, ("majority", "random"))
-    for name, value, least in (("max_depth", max_depth, 0), ("max_nodes", max_nodes, 1), ("trees", trees, 1)):
-        if value is not None and not (isinstance(value, int) and value >= least):
-            raise ValueError("%s must be a whole number from %d up, not %r" % (name, least, value))
+    _check_count("max_depth", max_depth, 0)
+    _check_count("max_nodes", max_nodes, 1)
+    _check_count("trees", trees, 1)
     if trees is not None and algorithm != "forest":
         raise ValueError("trees= needs algorithm='forest'")
     if evolution and algorithm != "evolve":
@@ -119,6 +119,11 @@ def _plain_steps(
 
         tree = yield from cap(tree, max_nodes)
     return tree
+
+
+def _check_count(name: str, value: "Any", least: int) -> None:
+    if value is not None and not (isinstance(value, int) and value >= least):
+        raise ValueError("%s must be a whole number from %d up, not %r" % (name, least, value))
 
 
 def _check_choice(name: str, value: "Any", choices: "tuple[Any, ...]") -> None:
