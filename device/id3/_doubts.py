@@ -1,4 +1,4 @@
-"""Refuses what could be read in more than one way. Loaded only when a file gives cause."""
+"""Refuses what is too long, or could be read in more than one way. Loaded only when a file gives cause."""
 
 from ._numbers import key_of_text
 from ._viper import const
@@ -6,8 +6,29 @@ from .errors import DataError
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from ._words import Words
     from .table import Table
+
+
+def check_length(file: "Any", path: str, most: int) -> None:
+    """Refuse a file that plainly has too many rows, far sooner than parsing them would."""
+    file.seek(0)
+    newlines, piece = 0, b" "
+    while piece and newlines <= most:
+        piece = file.read(2048)
+        newlines += piece.count(b"\n")
+    if newlines <= most:
+        return
+    file.seek(0)
+    rows = -1
+    for line in file:
+        if line.count(b'"') & 1:  # a cell goes on in the next line: only the scanner can count these
+            return
+        rows += bool(line.strip(b' ,;"\t\r\n'))
+        if rows > most:
+            raise DataError("more than the limit of %d rows" % most, path)
 
 
 def check_for_numbers(found: "Words", path: "str | None", name: str, line: int, word: str) -> None:

@@ -1,7 +1,7 @@
 """A table to learn from: one byte a cell, in RAM if it fits and on flash if not."""
 
 from . import _memory
-from ._reader import Reader
+from ._reader import MOST_ROWS, Reader
 from ._scan import Scanner, buffer_size, open_file
 from ._steps import Status, run
 from ._viper import const
@@ -97,6 +97,10 @@ def csv_steps(status: Status, path: "Any", options: "dict[str, Any]") -> "Steps"
     with open_file(path) as file:
         size = file.seek(0, 2)
         status.begin("reading", size)
+        if size > 4 * MOST_ROWS and options.get("keep") is None:  # a row takes 4 bytes or more
+            from ._doubts import check_length
+
+            check_length(file, path, MOST_ROWS)
         memory, wanted = options.pop("memory", None), wanted_memory(size)
         table.memory = _memory.budget(memory, wanted)
         if memory is None and table.memory < wanted:

@@ -58,3 +58,13 @@ def test_a_file_that_changes_between_the_passes_is_refused(tmp_path, monkeypatch
     path.write_text(text)
     with pytest.raises(id3.DataError, match="changed while it was read"):
         id3.read_csv(path, memory=2048, progress=change)
+
+
+def test_too_many_rows_are_refused_before_any_is_parsed_but_empty_ones_do_not_count(tmp_path):
+    path, steps = tmp_path / "long.csv", []
+    path.write_text("x,y\n" + "1,a\n" * 1_000_001)
+    with pytest.raises(id3.DataError, match="limit of 1000000 rows"):
+        id3.read_csv(path, progress=steps.append)
+    assert not steps
+    path.write_text("x,y\n" + "1,a\n" * 2 + " , \n" * 1_000_001)
+    assert id3.read_csv(path).row_count == 2
