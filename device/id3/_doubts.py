@@ -14,21 +14,25 @@ if TYPE_CHECKING:
 
 def check_length(file: "Any", path: str, most: int) -> None:
     """Refuse a file that plainly has too many rows, far sooner than parsing them would."""
-    file.seek(0)
-    newlines, piece = 0, b" "
-    while piece and newlines <= most:
-        piece = file.read(2048)
-        newlines += piece.count(b"\n")
-    if newlines <= most:
+    if sum(piece.count(b"\n") for piece in _pieces(file)) <= most + 1:
         return
-    file.seek(0)
-    rows = -1
-    for line in file:
-        if line.count(b'"') & 1:  # a cell goes on in the next line: only the scanner can count these
-            return
-        rows += bool(line.strip(b' ,;"\t\r\n'))
+    rows, rest = -1, b""
+    for piece in _pieces(file):
+        lines = (rest + piece).split(b"\n")
+        rest = lines.pop()[-65536:]  # the scanner refuses a longer row
+        for line in lines:
+            if line.count(b'"') & 1:  # a cell goes on in the next line: only the scanner can count these
+                return
+            rows += bool(line.strip(b' ,;"\t\r'))
         if rows > most:
             raise DataError("more than the limit of %d rows" % most, path)
+
+
+def _pieces(file: "Any") -> "Any":
+    size = file.seek(0, 2)
+    file.seek(0)
+    for _ in range(0, size, 2048):
+        yield file.read(2048)
 
 
 def check_for_numbers(found: "Words", path: "str | None", name: str, line: int, word: str) -> None:
