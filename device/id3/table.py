@@ -151,7 +151,9 @@ def fill(
             if not isinstance(error, MemoryError):
                 raise
         if not _memory.halve(table):
-            raise _memory.shortage("read " + (path or "the rows"), "ignore= some columns; one can need 3 KB")
+            raise _memory.shortage(
+                "read " + (path or "the rows"), "use fewer classes, or ignore= some columns"
+            )
     if label_type:
         from ._choices import typed_classes
 

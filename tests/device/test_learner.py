@@ -214,7 +214,8 @@ def test_the_256th_label_is_refused():
         learner.teach([label], label)
     with raises(ValueError, "at most 255 labels"):
         learner.teach([0], "more")
-    assert len(learner.train(max_depth=1).labels) == 255
+    if not hasattr(gc, "mem_free") or gc.mem_free() > 1 << 20:  # 255 values by 255 classes outgrow a Pico
+        assert len(learner.train(max_depth=1).labels) == 255
 
 
 def test_a_log_cut_at_any_byte_of_a_sample_keeps_the_others():
