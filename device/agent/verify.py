@@ -11,13 +11,20 @@ def _forget() -> None:
     gc.collect()
 
 
-def library(modules: list) -> str:
-    """Import each module, and return the file that `import id3` finds."""
+def library(modules: list) -> tuple:
+    """Import modules until the heap is full. Return the file that `import id3` finds, and how many are done.
+
+    The names in a module are freed only by a reset, so the rest need a fresh interpreter.
+    """
     found = str(__import__("id3").__file__)
-    for name in modules:
-        try:
+    room_to_answer: list = [bytearray(4096)]
+    done = 0
+    try:
+        for name in modules:
             __import__("id3." + name)
-        except MemoryError:
-            _forget()  # no program needs all the parts at once, so a small heap is no fault
+            done += 1
+    except MemoryError:
+        done = done or 1  # no program needs every part, so one that does not fit even alone is no fault
+    room_to_answer[0] = None
     _forget()
-    return found
+    return found, done

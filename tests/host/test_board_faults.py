@@ -294,9 +294,9 @@ def test_an_interrupted_deploy_leaves_a_working_library_and_the_next_completes(v
         board.target = board.target.limited_to("bytecode")
         deploy(board, progress=lambda done, _: done >= share * size and cable.unplug())
     with open_board(virtual.port) as board:
-        assert board.call("verify.library", []) == "/lib/id3/__init__.py"
+        assert board.call("verify.library", [])[0] == "/lib/id3/__init__.py"
         assert len(deploy_as("bytecode", board).sent) == len(list(shipped.LIBRARY.glob("*.py")))
-        assert board.call("verify.library", []) == "/lib/id3/__init__.mpy"
+        assert board.call("verify.library", [])[0] == "/lib/id3/__init__.mpy"
     assert top_folder(virtual.port) == ["lib"]
 
 

@@ -87,8 +87,11 @@ def test_a_bad_heap_is_refused(words, complaint):
     assert result.exit_code and complaint in result.stderr
 
 
-def test_a_small_heap_can_deploy():
-    assert CliRunner().invoke(main, ["deploy", "--board", "virtual", "--heap", "64k"]).exit_code == 0
+@pytest.mark.parametrize("heap", ["48k", "64k"])
+def test_a_small_heap_can_deploy(heap, tmp_path, monkeypatch):
+    monkeypatch.setenv("ID3_VIRTUAL_IMAGE", str(tmp_path / "blank.img"))
+    result = CliRunner().invoke(main, ["deploy", "--board", "virtual", "--heap", heap])
+    assert result.exit_code == 0, result.output
 
 
 def test_one_command_at_a_time_uses_an_image():

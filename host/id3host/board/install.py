@@ -153,11 +153,17 @@ def _stage(board: Board, files: dict[str, bytes], progress: Progress | None) -> 
 
 def _verify(board: Board, folder: str, library: Library) -> None:
     modules = [name for name in library.modules if not name.startswith("__")]
-    board.restart()  # forget the old library, if it was imported
-    try:
-        found = board.call("verify.library", modules)
-    except BoardError as error:
-        raise Failure(f"the library was copied but does not import: {error}") from error
+    batch = len(modules)
+    while modules:
+        board.restart()  # forget the old library, or the modules that filled the heap
+        try:
+            found, done = board.call("verify.library", modules[:batch])
+        except BoardError as error:
+            if error.kind == "MemoryError" and batch > 1:  # too full even to say how far it came
+                batch //= 2
+                continue
+            raise Failure(f"the library was copied but does not import: {error}") from error
+        del modules[:done]
     if posixpath.dirname(found).lstrip("/") != folder.lstrip("/"):
         raise Failure(
             f"the board imports id3 from {found}, not from {folder}; remove that copy and try again"
