@@ -30,10 +30,10 @@ accuracy: $(READY)
 	@$(BIN)/id3 eval "$(DATA)" --board "$(BOARD)" $(ARGS)
 
 bench: $(TOOLS)
-	$(BIN)/python tests/benchmarks/bench.py --board "$(BOARD)" $(ARGS)
+	$(BIN)/python bench/bench.py --board "$(BOARD)" $(ARGS)
 
 compare: $(TOOLS)
-	$(BIN)/python tests/benchmarks/compare.py $(ARGS)
+	$(BIN)/python bench/compare.py $(ARGS)
 
 lint: $(TOOLS) $(PORTS:%=.venv/stubs/%)
 	$(BIN)/ruff check

@@ -3,7 +3,7 @@
 import os
 
 import id3
-from id3._values import in_order
+from id3.teach.values import in_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ for counts in ([5], [4, 4], [4, 3, 5], [1, 7]):
     print("entropy of %s: %.5f" % (counts, id3.entropy(counts)))
 
 
-def show(trial: "id3.validation.Trial", tree: "id3.Tree") -> None:
+def show(trial: "id3.score.validation.Trial", tree: "id3.Tree") -> None:
     print("\n" + tree.text("indented"))
     print("\n%d rows for training, %d for testing" % (trial.train_rows, trial.correct + trial.wrong))
 

@@ -1,7 +1,7 @@
 """The loop of teach_buttons.py with nothing wired up: a file of generated readings plays the sensor."""
 
 import id3
-from id3.panel import QUIET_STEPS
+from id3.teach.panel import QUIET_STEPS
 
 # ---- Edit these to replay a file of your own: a header, then numbers with the label last. ----
 READINGS = "generated_colours.csv"

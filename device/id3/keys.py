@@ -2,7 +2,7 @@
 
 import struct
 
-from ._numbers import key_of_text
+from .decimals import key_of_text
 
 ZERO = 1 << 31
 INFINITY = ZERO + (255 << 23)

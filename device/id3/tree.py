@@ -4,7 +4,7 @@ import sys
 from array import array
 
 if sys.implementation.name != "micropython":  # a board's compiler needs no stand-ins, which take heap
-    from ._viper import const, micropython
+    from .viper import const, micropython
 
 try:
     from _thread import get_ident
@@ -38,30 +38,18 @@ _FLOAT = array("f", (0,))
 _OWNER = get_ident()
 
 
-def _part(module: str) -> "Any":
-    return __import__("id3." + module, None, None, ("",))
-
-
 def load(path: "Any") -> "Tree":
     """Return the model saved at `path`."""
-    return _with_loader("load", path)
+    from .loading import load
+
+    return load(path)
 
 
 def from_bytes(data: bytes) -> "Tree":
     """Return the model that `Tree.to_bytes` gave."""
-    return _with_loader("from_bytes", data)
+    from .loading import from_bytes
 
-
-def _with_loader(function: str, source: "Any") -> "Tree":
-    """Call into `_load`, which a board then forgets: it would add a third to the heap that is kept."""
-    forget = sys.implementation.name == "micropython" and "id3._load" not in sys.modules
-    loader = _part("_load")
-    if forget:
-        del sys.modules["id3._load"], sys.modules["id3"]._load
-    tree = getattr(loader, function)(source)
-    if forget:
-        loader.__dict__.clear()  # or one stale word on the C stack would keep all of it
-    return tree
+    return from_bytes(data)
 
 
 def fold(text: str) -> str:
@@ -101,7 +89,11 @@ class Column:
         """Return the code of a raw value: 0 if it is missing, 255 if it was never seen."""
         if not isinstance(value, str):
             known = isinstance(value, int) and self._codes.get(str(value))
-            return known or _part("_rows").code_of_other(self, value)
+            if known:
+                return known
+            from .untidy import code_of_other
+
+            return code_of_other(self, value)
         code = self._codes.get(value)
         if code:
             return code
@@ -227,8 +219,70 @@ class Tree:
             cells[0] = held
         return node >> 2
 
-    def __getattr__(self, name: str) -> "Any":
-        return _part("_methods").attach(self, name)
+    def tidy(self, row: "Any") -> "Any":
+        from .untidy import tidy
+
+        return tidy(self, row)
+
+    def decide(self, row: "Any", cells: "Any", first: int) -> "Any":
+        from .votes import decide
+
+        return decide(self, row, cells, first)
+
+    def predict_untidy(self, row: "Any") -> "Any":
+        from .votes import predict_untidy
+
+        return predict_untidy(self, row)
+
+    def save(self, path: "Any") -> "Any":
+        from .model.save import save
+
+        return save(self, path)
+
+    def to_bytes(self) -> "Any":
+        from .model.save import to_bytes
+
+        return to_bytes(self)
+
+    def predict_proba(self, row: "Any") -> "Any":
+        from .model.explain import predict_proba
+
+        return predict_proba(self, row)
+
+    def explain(self, row: "Any") -> "Any":
+        from .model.explain import explain
+
+        return explain(self, row)
+
+    def text(self, *values: "Any", **options: "Any") -> "Any":
+        from .model.text import text
+
+        return text(self, *values, **options)
+
+    def lines(self, *values: "Any", **options: "Any") -> "Any":
+        from .model.text import lines
+
+        return lines(self, *values, **options)
+
+    def rules(self, *values: "Any", **options: "Any") -> "Any":
+        from .model.text import rules
+
+        return rules(self, *values, **options)
+
+    def prune(self, *values: "Any", **options: "Any") -> "Any":
+        from .model.prune import prune
+
+        return prune(self, *values, **options)
+
+    def predictor(self, *values: "Any", **options: "Any") -> "Any":
+        from .model.predictor import predictor
+
+        return predictor(self, *values, **options)
+
+    def code(self, *values: "Any", **options: "Any") -> "Any":
+        from .model.routes import code
+
+        return code(self, *values, **options)
 
     def __str__(self) -> str:
         return self.text()
@@ -236,5 +290,5 @@ class Tree:
 
 walk = Tree.walk  # found sooner here than as a method
 if type(walk) is type(fold):  # not compiled as viper
-    from ._views import unsigned as ptr
-    from ._viper import ptr32, uint
+    from .views import unsigned as ptr
+    from .viper import ptr32, uint

@@ -5,8 +5,8 @@ from typing import Any
 
 # Imported on first use: scikit-learn is optional, and slow to load.
 _EXPORTS = {
-    "ID3Classifier": "estimator",
-    "from_sklearn": "scikit",
+    "ID3Classifier": "sklearn.estimator",
+    "from_sklearn": "sklearn.convert",
 }
 
 

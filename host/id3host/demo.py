@@ -8,9 +8,9 @@ import click
 from id3host import shipped
 from id3host.board import BoardError, deploy, open_board
 from id3host.cli import Program
-from id3host.errors import Failure
-from id3host.options import board_options
-from id3host.progress import progress_bar
+from id3host.cli.options import board_options
+from id3host.console.errors import Failure
+from id3host.console.progress import progress_bar
 
 
 def _find(name: str) -> Path:

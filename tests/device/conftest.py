@@ -32,7 +32,7 @@ class Suite:
                 f"{path.stem}.{name}", on_output=lambda text: print(text, end=""), timeout=SECONDS_PER_TEST
             )
         except BoardError as error:
-            raise pytest.fail.Exception(with_source(error.traceback), pytrace=False) from None
+            raise pytest.fail.Exception(with_source(error.traceback, path), pytrace=False) from None
         finally:
             self.board.call("os.chdir", self.board.scratch)
             for left in set(self.board.listdir()) - set(before):
@@ -49,11 +49,12 @@ class Suite:
         self.current = path
 
 
-def with_source(traceback):
+def with_source(traceback, path):
     """MicroPython's tracebacks give line numbers only."""
 
     def quote(place):
-        return f"{place[0]}\n    {linecache.getline(str(HERE / place[1]), int(place[2])).strip()}".rstrip()
+        source = path if place[1] == path.name else HERE / place[1]
+        return f"{place[0]}\n    {linecache.getline(str(source), int(place[2])).strip()}".rstrip()
 
     return re.sub(r'File "(.+)", line (\d+).*', quote, traceback)
 

@@ -2,10 +2,10 @@
 
 from array import array
 
-from id3._explain import path
-from id3._random import Random
 from id3.keys import INFINITY, ZERO, float_of, key_of
-from id3.nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, Builder, Node
+from id3.model.explain import path
+from id3.model.nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, Builder, Node
+from id3.random import Random
 from id3.tree import CATEGORY, CODED, NUMBER, UNUSED, Column, Tree
 
 WHOLE = {"h": (-32768, 32767), "H": (0, 65535), "i": (-(1 << 31), (1 << 31) - 1)}

@@ -4,7 +4,7 @@ import random
 
 import id3
 from id3.keys import key_of
-from id3.nodes import THRESHOLD, Builder
+from id3.model.nodes import THRESHOLD, Builder
 from id3.tree import NUMBER, Column
 from id3host import shipped
 

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 import mpy_cross
 
 from id3host import shipped
-from id3host.errors import Failure
+from id3host.console.errors import Failure
 
 BUILDS = ("best", "bytecode", "source")
 
@@ -83,8 +83,10 @@ class Library:
     """The library as built for one target. Nothing is compiled until `files` is called."""
 
     def __init__(self, target: Target) -> None:
-        self._target, self._sources = target, sorted(shipped.LIBRARY.glob("*.py"))
-        self.modules = [path.stem for path in self._sources]
+        self._target, self._sources = target, sorted(shipped.LIBRARY.rglob("*.py"))
+        self.modules = [
+            path.relative_to(shipped.LIBRARY).with_suffix("").as_posix() for path in self._sources
+        ]
         self.names = [module + (".mpy" if target.compiled else ".py") for module in self.modules]
         # This file sets the compiler's options, so it counts among the inputs.
         inputs = [repr(target).encode(), *(path.read_bytes() for path in [Path(__file__), *self._sources])]
@@ -92,7 +94,8 @@ class Library:
 
     def files(self) -> dict[str, bytes]:
         with ThreadPoolExecutor() as pool:
-            return dict(pool.map(lambda path: build(path, self._target), self._sources))
+            built = pool.map(lambda path: build(path, self._target)[1], self._sources)
+            return dict(zip(self.names, built, strict=True))
 
 
 def deflate(data: bytes) -> bytes:

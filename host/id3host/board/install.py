@@ -9,8 +9,8 @@ from pathlib import Path
 import id3
 from id3host.board.build import Library, Target
 from id3host.board.session import Board, BoardError
-from id3host.errors import Failure
-from id3host.progress import Progress
+from id3host.console.errors import Failure
+from id3host.console.progress import Progress
 
 # Lists the files that were installed. It is written last, so it also says that they were found to import.
 _RECORD = "installed.txt"
@@ -91,7 +91,8 @@ def _survey(board: Board, library: Library) -> tuple[str, list[str]]:
             raise _in_the_way(folder)
         if not chosen and (parent == board.info.lib or ours != present):
             chosen = folder  # a folder that also holds the user's files must stay, so the library stays in it
-            ours = [name for name in ours if name not in library.names and name != _RECORD]
+            ours = [name for name in ours if name not in (*library.names, _RECORD)]
+            ours = [name for name in ours if name + "__init__" not in library.modules]
         elif ours == present:
             stale.append(folder)
             continue
@@ -108,6 +109,7 @@ def _library_files(board: Board, folder: str, present: list[str], library: Libra
             name
             for name in present
             if name in (_RECORD, "__pycache__/", "py.typed")
+            or name + "__init__" in modules
             or (name.endswith((".py", ".mpy", ".pyi")) and Path(name).stem in modules)
         ]
 
@@ -152,7 +154,7 @@ def _stage(board: Board, files: dict[str, bytes], progress: Progress | None) -> 
 
 
 def _verify(board: Board, folder: str, library: Library) -> None:
-    modules = [name for name in library.modules if not name.startswith("__")]
+    modules = [name.replace("/", ".") for name in library.modules if "__" not in name]
     batch = len(modules)
     while modules:
         board.restart()  # forget the old library, or the modules that filled the heap

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
-from id3host.errors import Failure
+from id3host.console.errors import Failure
 
 _VERSION = (1, 29)  # the virtual board needs the unix port's raw REPL as this version has it
 _NAME = "micropython-{}.{}".format(*_VERSION)

@@ -14,7 +14,7 @@ from enum import IntEnum
 from typing import Any
 
 from id3host.board.repl import Repl
-from id3host.errors import Failure
+from id3host.console.errors import Failure
 
 # In base 64 with its number and checksum, a packet is 253 bytes. Only one is ever on its way, and an ESP32
 # buffers 260.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from serial.tools.list_ports import comports
 
-from id3host.errors import Failure
+from id3host.console.errors import Failure
 
 _SHORTCUTS = {"a": "/dev/ttyACM", "u": "/dev/ttyUSB", "c": "COM"}  # mpremote's a0, u0 and c3
 

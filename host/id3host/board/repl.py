@@ -10,7 +10,7 @@ from typing import Any
 from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 
-from id3host.errors import Failure
+from id3host.console.errors import Failure
 
 RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n"
 _READ_SECONDS = 1

@@ -16,8 +16,8 @@ from id3host.board import ports
 from id3host.board.build import Target, agent_source, build, deflate, packed_agent
 from id3host.board.link import UNRELIABLE, Kind, Link, LinkError, Stopped, Watch, connected, encode
 from id3host.board.repl import Repl
-from id3host.errors import Failure
-from id3host.progress import Progress
+from id3host.console.errors import Failure
+from id3host.console.progress import Progress
 
 OLDEST_FIRMWARE = (1, 23, 0)
 _NEEDS_FIRMWARE = "install MicroPython 1.23 or later from micropython.org/download"

@@ -16,7 +16,7 @@ from platformdirs import user_data_path
 from id3host import shipped
 from id3host.board.interpreter import find_micropython
 from id3host.board.repl import RAW_BANNER
-from id3host.errors import Failure
+from id3host.console.errors import Failure
 
 if sys.platform == "win32":
     raise Failure("the virtual board needs Linux or macOS; use WSL, or a real board with --board COM3")

@@ -7,12 +7,12 @@ from string import Template
 from typing import Any
 
 import id3
-from id3._routes import LIMITS, ZERO
-from id3._viper import words
-from id3.evaluation import Score, examples
 from id3.keys import key_of
-from id3.nodes import RANGES, Node
+from id3.model.nodes import RANGES, Node
+from id3.model.routes import LIMITS, ZERO
+from id3.score.evaluation import Score, examples
 from id3.tree import Tree
+from id3.viper import words
 from id3host import shipped
 from id3host.export import c_text
 from id3host.export.c import Header

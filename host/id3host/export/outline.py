@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import ClassVar
 
-from id3._routes import LIMITS, UNSEEN, Router
-from id3.nodes import MULTIWAY, Node
+from id3.model.nodes import MULTIWAY, Node
+from id3.model.routes import LIMITS, UNSEEN, Router
 from id3.tree import Tree
 
 INDENT = "    "

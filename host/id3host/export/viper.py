@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from id3._routes import INFINITY, LIMITS, ZERO, check, numbers_of
-from id3.nodes import Node
+from id3.model.nodes import Node
+from id3.model.routes import INFINITY, LIMITS, ZERO, check, numbers_of
 from id3.tree import Tree
 from id3host.board.build import Target, build
 from id3host.export.outline import INDENT, Branch, Writer

@@ -15,10 +15,10 @@ from typing import Any
 
 from id3.errors import DataError
 from id3.tree import fold
+from id3host.console.progress import progress_bar
 from id3host.files.cells import MISSING, AmbiguousNumber, Cleaner
 from id3host.files.layout import Layout
 from id3host.files.source import MAX_CLASSES, MAX_ROWS, FileError, Format, with_flags
-from id3host.progress import progress_bar
 
 _SAMPLE_CELLS = 200_000
 _ROWS_BETWEEN_REPORTS = 1000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from id3.column_files import _codes
+from id3.data.column_files import _codes
 from id3host.files.layout import name_key
 from id3host.files.source import FileError, Record, Source
 

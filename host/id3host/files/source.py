@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from id3host.errors import Failure
+from id3host.console.errors import Failure
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1024

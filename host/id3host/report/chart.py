@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import floor, log
 from typing import NamedTuple
 
-from id3.validation import Validation
+from id3.score.validation import Validation
 
 _ROOM_FOR_A_TICK = 34
 

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 import id3
-from id3.nodes import walk
+from id3.model.nodes import walk
 from id3host.pictures import render
 from id3host.pictures.colours import colour
 from id3host.pictures.lettering import drawable

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from id3.validation import Validation
+from id3.score.validation import Validation
 from id3host import runs
+from id3host.console.progress import progress_bar
 from id3host.files import Data, Format
-from id3host.progress import progress_bar
 
 MOST_REPEATS = 10
 TRAINING_SHARE = 0.8

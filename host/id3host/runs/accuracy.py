@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from id3._splits import training_rows
-from id3.validation import Trial, Validation
+from id3.score.folds import training_rows
+from id3.score.validation import Trial, Validation
+from id3host.console.progress import progress_bar
 from id3host.files import Data, Format, locate
-from id3host.progress import progress_bar
 from id3host.runs.models import Model, answers, describe, open_for, say_notes, stage_note, stages, train
 from id3host.runs.runner import Runner
 

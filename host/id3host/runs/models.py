@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import id3
-from id3 import nodes
+from id3.model import nodes
 from id3.tree import CODED, NUMBER
-from id3host.errors import Failure
+from id3host.console.errors import Failure
+from id3host.console.progress import progress_bar
 from id3host.files import Column, Data, Format, open_matching
 from id3host.files.source import with_flags
-from id3host.progress import progress_bar
 from id3host.runs.runner import Runner
 
 ON_BOARD = ":"  # as in mpremote, `:name` is a file on the board

@@ -3,7 +3,7 @@
 from datetime import datetime, timezone
 from typing import Any
 
-from id3.validation import Validation
+from id3.score.validation import Validation
 from id3host.files import Data
 from id3host.runs.accuracy import Accuracy
 from id3host.runs.runner import Runner

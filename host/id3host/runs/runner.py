@@ -1,4 +1,4 @@
-"""Where a job runs: in this process or on a board. Both run the same functions, those of id3._jobs."""
+"""Where a job runs: in this process or on a board. Both run the same functions, those of id3.score.jobs."""
 
 import platform
 import re
@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import id3
-from id3host.errors import Failure
+from id3.score import jobs
+from id3host.console.errors import Failure
+from id3host.console.progress import Progress, progress_bar
 from id3host.files import Data
 from id3host.files.source import with_flags
-from id3host.progress import Progress, progress_bar
 
 if TYPE_CHECKING:
     from id3host.board import Board
@@ -88,7 +89,7 @@ class Runner:
             on_progress(*values)
 
         with about.located():
-            result: dict[str, Any] = getattr(id3._jobs, job)(*args, on_event, progress)
+            result: dict[str, Any] = getattr(jobs, job)(*args, on_event, progress)
         return result
 
     def _timed_out(self) -> TimedOut:
@@ -122,7 +123,7 @@ class BoardRunner(Runner):
                 if deploy(board, progress=show).sent:
                     self.say(f"Installed id3 {id3.__version__} on {board.info}.")
         try:
-            self._version: str = board.call("id3._jobs.version")
+            self._version: str = board.call("id3.score.jobs.version")
         except BoardError as error:
             if error.kind not in ("ImportError", "AttributeError"):
                 raise
@@ -154,7 +155,7 @@ class BoardRunner(Runner):
         self.board.release("files")  # the job may need that heap
         try:
             result: dict[str, Any] = self.board.call(
-                f"id3._jobs.{job}",
+                f"id3.score.jobs.{job}",
                 *args,
                 on_event=on_event,
                 on_progress=on_progress,

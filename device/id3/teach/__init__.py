@@ -1,0 +1,1 @@
+"""A board that is taught one reading at a time."""

@@ -1,0 +1,78 @@
+"""`id3 report`: write one HTML page on how well a file can be learned."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from id3host import runs
+from id3host.cli import run_options
+from id3host.cli.eval import FOLDS
+from id3host.cli.options import board_options, json_option
+from id3host.console.errors import Failure
+from id3host.files import Format, Roles, locate, open_training
+from id3host.report import is_report, measure, measure_curves, to_html
+from id3host.runs.report import facts, identity
+
+
+@click.command("report")
+@click.argument("name", metavar="DATA")
+@run_options.output_option("Write the page here.  [default: DATA's name with -report.html, in this folder]")
+@click.option("--folds", type=click.IntRange(2), metavar="K", help=f"Cross-validate.  [default: {FOLDS}]")
+@click.option("--test", metavar="FILE", help="Score on this file instead.")
+@click.option(
+    "--repeats",
+    type=click.IntRange(1),
+    metavar="R",
+    help="Splits for each point of a curve.  [default: 10, fewer for a large file]",
+)
+@board_options()
+@run_options.deploy_option
+@json_option
+@run_options.learning_options
+@run_options.role_options
+@run_options.format_options
+def command(
+    name: str,
+    output: Path | None,
+    folds: int | None,
+    test: str | None,
+    repeats: int | None,
+    board: str | None,
+    heap: int | None,
+    deploy: bool,
+    as_json: bool,
+    options: dict[str, Any],
+    roles: Roles,
+    form: Format,
+) -> None:
+    """Write a page with the tree, its scores and its costs, for DATA: a file, or a dataset such as iris."""
+    if folds and test:
+        raise click.UsageError("--folds and --test are different ways to test; choose one")
+    if test:
+        locate(test)  # a mistyped name should not have to wait for the training
+    run_options.check_output(output, name, test or name)
+    with open_training(name, roles, form) as data:
+        output = output or _default_output(data.origin)
+        with runs.open_runner(board, heap, deploy=deploy, say=run_options.say) as runner:
+            study = measure(runner, data, options, folds or max(2, min(FOLDS, data.row_count)), test, form)
+            about = identity(runner, data, options | run_options.given(roles, form))
+            # The curves take many trees, which are the same wherever they grow: choose the quickest place.
+            if board == "virtual":
+                measure_curves(runner, study, repeats)
+        if board != "virtual":
+            with runs.open_runner() as computer:
+                measure_curves(computer, study, repeats)
+        output.write_bytes(to_html(study).encode())
+    if as_json:
+        click.echo(json.dumps({"report": str(output)} | facts(study.accuracy) | about))
+    else:
+        click.echo(f"Wrote {output}: {study.accuracy.result.accuracy:.1%} accurate, from {study.method}.")
+
+
+def _default_output(origin: Path) -> Path:
+    output = Path(f"{origin.absolute().stem}-report.html")
+    if output.exists() and not is_report(output):
+        raise Failure(f"{output} exists and is not one of these reports; name the page with -o")
+    return output

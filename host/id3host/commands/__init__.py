@@ -1,1 +1,0 @@
-"""The subcommands of `id3`, one module each."""

@@ -1,0 +1,1 @@
+"""What every part shows the user: failures and progress."""

@@ -1,0 +1,63 @@
+"""The integer scoring on counts that no table in RAM could give: a million rows must fit 31 bits."""
+
+from array import array
+from math import log
+
+from id3.data.store import Rows
+from id3.learn import search as _search
+from id3.learn.terms import term
+from id3.random import Random
+
+
+class Shape:
+    """As much of a table as a search needs."""
+
+    classes = (0, 1, 2)
+    sizes = bytearray([5, 5, 5])
+    row_count = 1_000_000
+    memory = 1 << 16
+    store = Rows(bytearray(), 4)
+
+
+def impurity(counts, gini):
+    shares = [count / sum(counts) for count in counts if count]
+    return sum([share * (1 - share if gini else -log(share) / log(2)) for share in shares])
+
+
+def test_terms_follow_the_logarithm():
+    for count in list(range(1, 600, 7)) + [4095, 4096, 46341, 65535, 777777, 1_000_000]:
+        shift = 0 if count < 512 else 11
+        assert abs(term(count, shift, 0) * 2.0**shift / count / 65536 - log(count) / log(2)) < 1.5e-4
+        assert abs(term(count, shift, 1) - (count * count >> shift)) <= 1
+
+
+def test_the_best_split_of_a_million_rows_is_found():
+    random = Random(7)
+    totals = [500_000, 499_000, 1000]
+    for gini in (0, 1) * 10:
+        search = _search.Search(
+            Shape, range(3), bytearray([_search.THRESHOLD, _search.EQUALS, _search.MULTIWAY]), gini, 1, None
+        )
+        search.open(0, array("I", [0, 0, 0, 3]), array("I", [n << 8 | k for k, n in enumerate(totals)]), 0)
+        assert search.plan(3) == 3
+        best = []
+        for column in range(3):
+            by_bin = [[0] * 3 for _ in range(4)]
+            for label, total in enumerate(totals):
+                edges = [0] + sorted([1 + random.below(total - 1) for _ in range(3)]) + [total]
+                for index in range(4):
+                    slot = search.offsets[column] + index + 1
+                    by_bin[index][label] = edges[index + 1] - edges[index]
+                    search.histogram[search.bases[label + 1] + slot] = by_bin[index][label]
+                    search.seen[slot] = 1
+            if column == 2:
+                splits = [by_bin]
+            else:
+                sides = by_bin if column else [[sum(c) for c in zip(*by_bin[:n])] for n in (1, 2, 3)]
+                splits = [[side, [total - count for total, count in zip(totals, side)]] for side in sides]
+            best.append(
+                min([sum([sum(part) / 1e6 * impurity(part, gini) for part in parts]) for parts in splits])
+            )
+        search.score()
+        assert best[search.state[_search.COLUMN]] - min(best) < 0.001
+        assert abs(search.state[_search.COST] / 1e6 / (0.5 if gini else 32) - min(best)) < 0.001

@@ -1,0 +1,70 @@
+"""Tables larger than the heap, and what happens when flash or the heap does run out."""
+
+from pathlib import Path
+
+import pytest
+import training_job
+
+import id3
+from id3host.board import BoardError, deploy, open_board
+from id3host.shipped import datasets
+
+
+@pytest.fixture(scope="module")
+def small_board():
+    with open_board("virtual", 160 << 10) as board:
+        deploy(board)
+        board.add_module(Path(training_job.__file__))
+        yield board
+
+
+@pytest.mark.parametrize("name", ["mushroom", "occupancy", "digits"])
+def test_a_table_larger_than_the_heap_gives_the_same_model(small_board, request, name):
+    path = datasets().get(name) or request.getfixturevalue("shared") / "datasets" / f"{name}.csv"
+    small_board.restart()
+    small_board.upload(path.read_bytes(), "large.csv")
+    before = small_board.listdir()
+    expected = training_job.model_checksum(str(path))
+    assert small_board.call("training_job.model_checksum", "large.csv") == expected
+    assert small_board.listdir() == before
+    assert small_board.call("gc.threshold") == -1
+
+
+def test_a_tree_larger_than_the_heap_says_what_to_do(small_board):
+    noise = id3.random.Random(0).below
+    text = "a,b,y\n" + "".join(f"{noise(99)},{noise(99)},{noise(5)}\n" for _ in range(9000))
+    small_board.restart()
+    small_board.upload(text.encode(), "noise.csv")
+    with pytest.raises(BoardError, match=r"about \d+% of the model fit; set max_depth"):
+        small_board.call("training_job.model_checksum", "noise.csv")
+
+
+def test_a_full_disk_is_named_and_leaves_nothing(small_board):
+    small_board.restart()
+    message, left = small_board.call("training_job.read_on_a_tiny_disk")
+    assert "does not fit in RAM and the disk is full" in message
+    assert left == ["rows.csv"]
+
+
+@pytest.mark.parametrize("edit", [("b,q", "c,q"), ("b,q", "a,p"), ("b,q\n", "")])
+def test_a_file_that_changes_between_the_passes_is_refused(tmp_path, monkeypatch, edit):
+    monkeypatch.chdir(tmp_path)
+    path, text = Path("moving.csv"), "w,y\n" + "a,p\nb,q\n" * 5000
+
+    def change(status):
+        if status.stage == "storing" and status.done < 100:
+            path.write_text(text[:-4] + text[-4:].replace(*edit))
+
+    path.write_text(text)
+    with pytest.raises(id3.DataError, match="changed while it was read"):
+        id3.read_csv(path, memory=2048, progress=change)
+
+
+def test_too_many_rows_are_refused_before_any_is_parsed_but_empty_ones_do_not_count(tmp_path):
+    path, steps = tmp_path / "long.csv", []
+    path.write_text("x,y\n" + "1,a\n" * 1_000_001)
+    with pytest.raises(id3.DataError, match="limit of 1000000 rows"):
+        id3.read_csv(path, progress=steps.append)
+    assert not steps
+    path.write_text("x,y\n" + "1,a\n" * 2 + " , \n" * 1_000_001)
+    assert id3.read_csv(path).row_count == 2
