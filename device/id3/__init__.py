@@ -5,7 +5,7 @@ Each part is imported on first use, so a board that only predicts never pays for
 
 from .tree import Tree, from_bytes, load  # noqa: F401
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # One string a module: a dict of names would cost a board 600 bytes more.
 _EXPORTS = """
