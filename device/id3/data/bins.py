@@ -159,6 +159,19 @@ def to_bins(values: ptr32, at: int, step: int, end: int, cuts: ptr32, lows: ptr3
         at += step
 
 
+def narrow_with_number(values: array, end: int, width: int, cells: bytearray, at: int, table) -> None:  # type: ignore[no-untyped-def]
+    """`narrow` for rows that end in a number, which takes two bytes."""
+    from ..keys import integers
+
+    for first in range(0, end, width):
+        (low, high, label), _ = integers(table.label_low, table.label_high, values[first + width - 1])
+        level = ((label - low) * 131070 // (high - low or 1) + 1) >> 1
+        cells[at : at + width + 1] = bytes(
+            list(values[first : first + width - 1]) + [level & 255, level >> 8]
+        )
+        at += width + 1
+
+
 @micropython.viper
 def narrow(values: ptr32, count: int, cells: ptr8, first: int):
     while count:

@@ -38,7 +38,7 @@ def choose(
     ignore: "Any" = (),
 ) -> "tuple[list[int], dict[int, Any]]":
     """Return the fields to read, the label last, and by slot None for numbers or the categories known."""
-    target = position(names, label, path)
+    target: Any = None if label is False else position(names, label, path)
     skipped = {position(names, name, path) for name in _listed(names, ignore)}
     fields = [field for field in range(len(names)) if field != target and field not in skipped]
     if not fields:

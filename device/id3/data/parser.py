@@ -40,6 +40,8 @@ class Parser:
         for slot in range(step if rows > 0 else 0):
             field, coder = fields[slot], coders[slot]
             if field is None:
+                for at in range(slot, end, step):
+                    values[at] = 1
                 continue
             if coder is None:
                 at = parse(0, text, spans, 2 * field, span_step, values, slot, step, end, digits)
@@ -68,9 +70,13 @@ class Parser:
     def check_labels(self) -> None:
         """Refuse the batch if its last field, the label, has a gap or too many values."""
         labels, width, scanner = self.coders[-1], len(self.fields), self.scanner
-        if labels.overflowed:
+        if labels and labels.overflowed:
             cause = "more than %d classes; is this the label? A tree predicts a class, not a quantity"
             raise DataError(cause % MOST_CLASSES, scanner.path, None, scanner.names[self.fields[-1]])
-        if labels.uses[0]:
+        if (
+            labels.uses[0]
+            if labels
+            else not all([self.values[at] for at in range(width - 1, self.end, width)])
+        ):
             line = scanner.lines[[self.values[at] for at in range(width - 1, self.end, width)].index(0)]
             raise DataError("the label is missing", scanner.path, line, scanner.names[self.fields[-1]])

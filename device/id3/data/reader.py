@@ -3,7 +3,7 @@
 from .. import memory as _memory
 from ..errors import DataError
 from ..tree import CATEGORY, NUMBER, UNUSED, Column
-from ..viper import const
+from ..viper import const, words
 from . import bins as _bins
 from .parser import MOST_CLASSES, Parser
 from .store import Rows
@@ -57,9 +57,16 @@ class Reader(Parser):
             if cut:
                 cuts.append(cut)
         label = self.coders[-1]
-        table.label_name, table.classes = self.scanner.names[self.fields[-1]], label.categories
-        self._note_merges(table.label_name, label)
-        table.class_counts = label.uses[1:]
+        if self.fields[-1] is None:
+            table.label_name, table.classes, table.class_counts = "label", ["normal"], words(1)
+            table.class_counts[0] = table.row_count
+        elif label:
+            table.label_name, table.classes = self.scanner.names[self.fields[-1]], label.categories
+            self._note_merges(table.label_name, label)
+            table.class_counts = label.uses[1:]
+        else:
+            table.label_name = self.scanner.names[self.fields[-1]]
+            table.label_low, table.label_high = _bins.extent(self.surveys[-1])
         yield from self._encode(status, cuts)
 
     def release(self) -> None:
@@ -157,7 +164,8 @@ class Reader(Parser):
 
     def _encode(self, status: "Status", cuts: "list[Any]") -> "Steps":
         table, width, kept = self.table, len(self.fields), self.kept
-        total = table.row_count * width
+        stride = width + (not table.classes)
+        total = table.row_count * stride
         if not kept:
             self.scanner.rewind()
         # The kernels trust the codes and their counts, so a file that has changed must not get by.
@@ -173,12 +181,12 @@ class Reader(Parser):
         if cells is None:
             from .blocks import Blocks
 
-            blocks = table.store = Blocks(width, table.row_count)
-            cells = bytearray(len(self.values))
+            blocks = table.store = Blocks(stride, table.row_count)
+            cells = bytearray(2 * len(self.values))
             yield  # a file system can take long to find room
         else:
             blocks = None
-            table.store = Rows(cells, width)
+            table.store = Rows(cells, stride)
         status.begin("storing", total)
         changed = self._changed
         while status.done < total:
@@ -188,11 +196,15 @@ class Reader(Parser):
             else:
                 yield from self.batch(changed)
                 values, end = self.values, self.end
-            if end < 0 or status.done + end > total:
+            if end < 0 or status.done + end // width * stride > total:
                 self._changed()
             for slot, edges, lows, highs, count in cuts:
                 _bins.to_bins(values, slot, width, end, edges, lows, highs, count)
-            _bins.narrow(values, end, cells, 0 if blocks else status.done)
+            if table.classes:
+                _bins.narrow(values, end, cells, 0 if blocks else status.done)
+            else:
+                _bins.narrow_with_number(values, end, width, cells, 0 if blocks else status.done, table)
+                end = end // width * stride
             if blocks:
                 yield
                 blocks.file.write(memoryview(cells)[:end])

@@ -32,7 +32,8 @@ def row_steps(
     names = [str(name) for name in names]
     if not 2 <= len(names) <= MOST_COLUMNS:
         raise DataError("%d columns, but a table takes from 2 to %d" % (len(names), MOST_COLUMNS))
-    label = position(names, options.get("label", -1), None)
+    label = options.get("label", -1)
+    label = -1 if label is False or options.get("label_type") is float else position(names, label, None)
     memory = options.pop("memory", None)
     limit = _memory.budget(memory, 4096) >> 2
     categorical = options.get("categorical")

@@ -22,6 +22,7 @@ class Table:
     """
 
     store: "Any" = None
+    label_low = label_high = 0  # keys: the range of a label that is a number
     busy = False  # a store serves one training at a time
 
     def __init__(
@@ -144,6 +145,7 @@ def fill(
                 bins,
                 keep,
                 choices,
+                label_type is float,
             )
             break
         except BaseException as error:
@@ -155,14 +157,21 @@ def fill(
             raise _memory.shortage(
                 "read " + (path or "the rows"), "use fewer classes, or ignore= some columns"
             )
-    if label_type:
+    if label_type and table.classes:
         from .choices import typed_classes
 
         table.classes = typed_classes(table, label_type, path)
 
 
 def _read(
-    status: Status, table: Table, scanner: Scanner, size: int, bins: "Any", keep: "Any", choices: "Any"
+    status: Status,
+    table: Table,
+    scanner: Scanner,
+    size: int,
+    bins: "Any",
+    keep: "Any",
+    choices: "Any",
+    number: bool,
 ) -> "Steps":
     last = len(scanner.names) - 1
     fields, declared = list(range(last + 1)), {last: ()}
@@ -170,13 +179,15 @@ def _read(
         from .choices import choose
 
         fields, declared = choose(scanner.names, scanner.path, **choices)
+    if number and fields[-1] is not None:
+        declared[len(fields) - 1] = None  # type: ignore[assignment]
     table.as_given = list(declared)
     reader = Reader(table, scanner, fields, declared, keep)
     try:
         yield from reader.steps(status, size, bins)
     finally:
         reader.release()
-    used = [scanner.names[field] for field in fields] if choices else scanner.names
+    used = [scanner.names[field] for field in fields if field is not None] if choices else scanner.names
     if table.label_name in table.classes or len(set(used)) < len(used):
         from .doubts import check_header
 

@@ -1,6 +1,7 @@
 from support import dataset, raises, write
 
 import id3
+from id3.keys import key_of
 from id3.random import Random
 
 CLEAN = "size,colour,y\n1.5,red,a\n-2,green,b\n?,dark blue,c\n"
@@ -159,3 +160,29 @@ def test_mangled_files_give_a_model_or_a_data_error_whatever_the_buffer():
         assert outcomes[0] == outcomes[1], data
         refused += outcomes[0] is None
     assert 10 < refused < 110
+
+
+def cells_of(table):
+    store, rows = table.store, []
+    store.begin(4096)
+    for cells, order, first, last in store.spans(0, table.row_count):
+        rows += [list(cells[order[n] : order[n] + store.width]) for n in range(first, last)]
+    store.end()
+    return rows
+
+
+def test_a_table_with_no_label_has_one_class():
+    path = write("t.csv", "x,y\n1,5\n2,4\n")
+    for table in (id3.read_csv(path, label=False), id3.Table(["x", "y"], [[1, 5], [2, 4]], label=False)):
+        assert (table.classes, list(table.class_counts)) == (["normal"], [2])
+        assert cells_of(table) == [[1, 2, 1], [2, 1, 1]]
+
+
+def test_a_number_label_is_spread_over_two_bytes():
+    rows = [["a", -1.5], ["b", 8.5], ["a", 0.5]]
+    path = write("t.csv", "x,y\na,-1.5\nb,8.5\na,0.5\n")
+    for table in (id3.read_csv(path, label_type=float), id3.Table(["x", "y"], rows, label_type=float)):
+        assert (table.classes, table.label_low, table.label_high) == ([], key_of(-1.5), key_of(8.5))
+        assert cells_of(table) == [[1, 0, 0], [2, 255, 255], [1, 13107 & 255, 13107 >> 8]]
+    with raises(id3.DataError, "line 3, column 'y': the label is missing"):
+        id3.read_csv(write("t.csv", "x,y\n1,2\n3,\n"), label_type=float)
