@@ -1,72 +1,101 @@
-"""How much RAM reading and training may use."""
+"""The memory guard: how much RAM a job may use, when the collector runs, and what follows a MemoryError."""
 
 import gc
 
+from .errors import check_count
 from .viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
-    from .data.table import Table
+    from .steps import Steps
 
 LEAST = const(2048)
-OFTEN = const(6144)  # bytes between collections while memory is short
+_OFTEN = const(6176)  # bytes between collections; no number that a program would choose for itself
 _LEAST_RETRY = const(4096)  # with less, a large table takes so many passes that it seems to hang
 
-# CPython has no mem_free, and no limit.
-_HEAP = gc.mem_free() + gc.mem_alloc() if hasattr(gc, "mem_free") else 0
+HEAP = gc.mem_free() + gc.mem_alloc() if hasattr(gc, "mem_free") else 0  # CPython has no limit
+
+
+class _Tidy:
+    """Inside `with tidy:` a small heap is collected often. Uses may nest or overlap in any order.
+
+    Left alone, garbage fills the whole heap between collections, and what outlives it ends up scattered
+    so that no large piece is free.
+    """
+
+    def __init__(self) -> None:
+        self.wanted = 0 < HEAP < 1 << 20 and hasattr(gc, "threshold")
+        self.users: list[None] = []  # a count that threads cannot get wrong
+        self.before = -1
+
+    def __enter__(self) -> None:
+        if self.wanted:
+            threshold = gc.threshold()
+            if threshold != _OFTEN:
+                self.before = threshold
+            self.users.append(None)
+            gc.threshold(_OFTEN)
+
+    def __exit__(self, *_: object) -> None:
+        if self.wanted:
+            self.users.pop()
+            if not self.users:
+                gc.threshold(self.before)
+
+
+tidy = _Tidy()
 
 
 def budget(memory: "int | None", wanted: int, trusting: bool = True) -> int:
     """Return the bytes to work in: `memory` if given, else `wanted` or half of what is free."""
     if memory is not None:
-        if not isinstance(memory, int) or memory < LEAST:
-            raise ValueError("memory must be at least %d bytes, not %r" % (LEAST, memory))
+        check_count("memory", memory, LEAST)
         return memory
-    # Asking what is free walks the whole heap, which takes longer than a small job: that relies on `halve`.
-    if (trusting and wanted < _HEAP >> 2) or not _HEAP or wanted < gc.mem_free() >> 1:
+    # Asking what is free walks the whole heap, which takes longer than a small job: that relies on a retry.
+    if (trusting and wanted < HEAP >> 2) or not HEAP or wanted < gc.mem_free() >> 1:
         return wanted
     gc.collect()
     return max(LEAST, min(wanted, gc.mem_free() >> 1))
 
 
-def halve(table: "Table") -> bool:
-    """After a MemoryError, give the table's buffers less room; return False if there is no less.
+def attempt(table: "Any", make_steps: "Callable[[], Steps]", describe: "Callable[[], Any]") -> "Steps":
+    """Return the result of `make_steps()`, starting it again with less `table.memory` after a MemoryError.
 
-    Free memory may be in pieces, or wanted for the tree. The result never depends on the budget.
+    Free memory may be in pieces, or wanted for the result, which never depends on the budget. When there
+    is no less to give, `describe()` returns the job and the remedy for `shortage`.
     """
-    if table.memory < _LEAST_RETRY * 2 or not _HEAP:
+    try:
+        return (yield from make_steps())
+    except MemoryError:
+        pass
+    with tidy:
+        while halve(table):
+            try:
+                return (yield from make_steps())
+            except MemoryError:
+                pass
+    raise shortage(*describe())
+
+
+def halve(table: "Any") -> bool:
+    """Give the table's buffers less room; return False if there is no less."""
+    if table.memory <= _LEAST_RETRY or not HEAP:
         return False
     gc.collect()
     table.memory = max(_LEAST_RETRY, min(table.memory, gc.mem_free()) >> 1)
     return True
 
 
-def collect_every(size: int) -> int:
-    """Set a small heap's collection threshold, and return the one before; -1 is none.
-
-    Left alone, garbage fills the whole heap between collections, and what outlives it ends up scattered
-    so that no large piece is free.
-    """
-    if not 0 < _HEAP < 1 << 20:
-        return -1
-    before = gc.threshold()
-    gc.threshold(size)
-    return before
-
-
 def import_compactly(name: str) -> "Any":
     """Import a part of the library. Each file opened leaves kilobytes of garbage between its objects."""
-    before = collect_every(OFTEN)
-    try:
+    with tidy:
         return __import__("id3." + name, None, None, ("",))
-    finally:
-        collect_every(before)
 
 
 def shortage(job: str, remedy: str) -> MemoryError:
     """Return the error for a job that ran out of memory. Call it once the job's buffers are dropped."""
     gc.collect()
-    free = " in the %d bytes free" % gc.mem_free() if _HEAP else ""
+    free = " in the %d bytes free" % gc.mem_free() if HEAP else ""
     return MemoryError("not enough memory to %s%s: %s" % (job, free, remedy))

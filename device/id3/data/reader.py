@@ -34,13 +34,13 @@ class Reader(Parser):
         self.misread = False  # did a word turn up in a column already taken for numbers?
         self.surveys: Any = None  # of the numeric columns
         self.kept: Any = None  # the batches' values, while they fit: saves parsing twice
-        self.threshold = 0  # the collector's own, while this has changed it
+        self.tidy = False
 
     def steps(self, status: "Status", size: int, bins: "Any") -> "Steps":
         table = self.table
         if table.memory < size:
-            self.threshold = _memory.collect_every(_memory.OFTEN)
-        if self.threshold:
+            _memory.tidy.__enter__()
+            self.tidy = True
             yield
         yield from self._survey(status, size)
         if self.misread:
@@ -71,8 +71,8 @@ class Reader(Parser):
 
     def release(self) -> None:
         """Drop what is large: MicroPython's collector may go on seeing the reader through a stale word."""
-        if self.threshold:
-            _memory.collect_every(self.threshold)
+        if self.tidy:
+            _memory.tidy.__exit__()
         self.coders = self.surveys = self.kept = self.values = self.scanner = None  # type: ignore[assignment]
 
     def _use_words(self, slot: int) -> None:

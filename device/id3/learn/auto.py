@@ -90,14 +90,9 @@ class _CautiousGrower(Grower):
                 saved[node] = total
 
 
-def auto_steps(
-    status: "Status",
-    table: "Table",
-    gini: bool,
-    split: "str | None",
-    max_depth: "int | None",
-    max_nodes: "int | None",
-) -> "Steps":
+def learn(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
+    max_depth, max_nodes = options["max_depth"], options["max_nodes"]
+    gini, split = options["criterion"] == "gini", options["split"]
     columns, notes = usable(table)
     tree = yield from _best_tree(status, table, columns, gini, split, max_depth, max_nodes)
     if notes and tree.node_count == 1:

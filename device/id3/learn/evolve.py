@@ -28,32 +28,10 @@ _SHALLOW = const(3)
 _PREFERENCES = {"size": 4, "accuracy": 6}
 
 
-def evolve_steps(
-    status: "Any",
-    table: "Table",
-    max_depth: "int | None",
-    max_nodes: "int | None",
-    seed: int,
-    generations: "int | None" = None,
-    seconds: "float | None" = None,
-    population: int = 20,
-    patience: int = 40,
-    prefer: str = "size",
-    **unknown: "Any",
-) -> "Steps":
-    if unknown:
-        raise ValueError(
-            "algorithm 'evolve' has no option %s; " % min(unknown)
-            + "it has generations, seconds, population, patience and prefer"
-        )
-    if generations is not None:
-        _check_count("generations", generations, 1, _NO_LIMIT)
-    _check_count("population", population, 2, _MOST_TREES)
-    _check_count("patience", patience, 1, _NO_LIMIT)
-    if seconds is not None and not (type(seconds) in (int, float) and 0 < seconds < 1e6):
-        raise ValueError("seconds must be a number above 0 and under a million, not %r" % (seconds,))
-    if prefer not in tuple(_PREFERENCES):
-        raise ValueError("prefer must be size or accuracy, not %r" % (prefer,))
+def learn(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
+    max_depth, max_nodes = options["max_depth"], options["max_nodes"]
+    seed, generations, seconds = options["seed"], options["generations"], options["seconds"]
+    population, patience, prefer = options["population"], options["patience"], options["prefer"]
     if seconds:
         from ..stopwatch import Stopwatch
 
@@ -171,8 +149,3 @@ def _cells(table: "Table") -> "Steps":
             raise OSError(5, "the table's scratch file cannot be read")
         yield
     return cells
-
-
-def _check_count(name: str, value: "Any", least: int, most: int) -> None:
-    if type(value) is not int or not least <= value <= most:
-        raise ValueError("%s must be a whole number from %d to %d, not %r" % (name, least, most, value))

@@ -7,8 +7,10 @@ from .identifiers import usable
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from ..data.table import Table
-    from ..steps import Status, Steps
+    from ..steps import Steps
     from ..tree import Tree
 
 _MOST_TREES = const(1000)
@@ -29,18 +31,10 @@ class _RandomGrower(Grower):
         return limit
 
 
-def forest_steps(
-    status: "Status",
-    table: "Table",
-    gini: bool,
-    split: "str | None",
-    max_depth: "int | None",
-    max_nodes: "int | None",
-    trees: int,
-    seed: int,
-) -> "Steps":
-    if trees > _MOST_TREES:
-        raise ValueError("trees must be at most %d" % _MOST_TREES)
+def learn(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
+    max_depth, max_nodes = options["max_depth"], options["max_nodes"]
+    gini, split = options["criterion"] == "gini", options["split"]
+    trees, seed = options["trees"], options["seed"]
     columns, notes = usable(table)
     status.begin("training", trees * table.row_count)
     forest = None

@@ -135,6 +135,19 @@ class Grower:
             extras.extend(members(search.route, search.sizes[column], search.bounds))
 
 
+def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps":
+    status.begin("training", table.row_count)
+    gini = options["criterion"] == "gini"
+    grower = Grower(table, range(len(table.columns)), gini, options["split"], options["max_depth"])
+    yield from grower.grow(status)
+    tree = grower.tree(options["algorithm"])
+    if options["max_nodes"]:
+        from ..model.cap import cap
+
+        tree = yield from cap(tree, options["max_nodes"])
+    return tree
+
+
 def threshold(table: "Table", column: int, below: int, above: int) -> int:
     """Return the key that parts two bins of a column; 0 if `below` is the bin of missing values."""
     highs, lows = table.highs[column], table.lows[column]

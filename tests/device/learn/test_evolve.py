@@ -221,10 +221,10 @@ def test_bad_options_are_named():
     table = id3.read_csv(dataset("go_out"))
     for name, values in (
         ("generations", (0, 2.5, "9", True)),
-        ("population", (1, 1001, None)),
+        ("population", (1, 1001)),
         ("patience", (0, -1)),
         ("seconds", (0, -1, "3", float("nan"), float("inf"))),
-        ("prefer", ("speed", None, [])),
+        ("prefer", ("speed", [])),
         ("seed", ("x",)),
         ("mutation", (1,)),
     ):
