@@ -1,27 +1,35 @@
 """A model that is taught one reading at a time, and keeps what it knows on flash."""
 
-from .. import files as _files
+import sys
+
+from .. import files, memory
+from ..errors import check_count, check_names, refuse
 from ..tree import fold, load
 from ..viper import const
-from . import values as _values
-from .log import Log
+from . import values
+from .log import WORDS, Log, class_of
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable, Iterator
 
+    from ..data.table import Table
     from ..steps import Progress
     from ..tree import Tree
 
 LOG_SUFFIX = ".samples"
 MODEL_SUFFIX = ".id3"
 
+_OPTIONS = ("features", "max_samples", "reject_unfamiliar", "min_confidence", "label_type")
+_ALONE = sys.implementation.name == "micropython"  # no other program writes to a board's files
+
 
 class Learner:
     """Keeps samples in `path`.samples and the model in `path`.id3, and carries on from them if they exist.
 
     `features` names the values of a row; it can be left out once they exist. With `max_samples`, a new
-    sample then pushes out the oldest of the most common label. The last two options are `predict`'s defaults.
+    sample then pushes out the oldest of the most common label. The next two options are `predict`'s defaults.
+    `label_type=float` learns a number, as does a first label that is a float.
     """
 
     def __init__(
@@ -31,18 +39,22 @@ class Learner:
         max_samples: "int | None" = None,
         reject_unfamiliar: "bool | float" = False,
         min_confidence: float = 0,
+        label_type: "Any" = None,
+        **unknown: "Any",
     ) -> None:
-        if max_samples is not None and not (type(max_samples) is int and 0 < max_samples < 1 << 29):
-            raise ValueError("max_samples must be a whole number from 1 up, not %r" % (max_samples,))
+        check_names(unknown, _OPTIONS, "Learner")
+        check_count("max_samples", max_samples, 1, 1 << 29)
+        if label_type not in (None, float):
+            refuse("label_type", "float or None", label_type)
         _check_doubts(reject_unfamiliar, min_confidence)
         path = stem_of(str(path))
         self.max_samples = max_samples
         self.reject_unfamiliar = reject_unfamiliar
         self.min_confidence = min_confidence
+        self.label_type = label_type
         self.model_path = path + MODEL_SUFFIX
-        self._ranges: Any = None  # what `reject_unfamiliar` needs, once it has been used
         self._unload()
-        self._log = Log(path + LOG_SUFFIX, None if features is None else _values.feature_names(features))
+        self._log = Log(path + LOG_SUFFIX, None if features is None else values.feature_names(features))
         if self._log.size < 0:
             # Only a model can show that the name is taken, or supply the features.
             model = self._read_model()
@@ -66,26 +78,43 @@ class Learner:
     @property
     def model(self) -> "Tree | None":
         """The tree that `predict` uses, or None before any training."""
-        if not self._loaded:
-            self._adopt(self._read_model())
+        if self._writes != files.writes or not _ALONE:
+            writes = files.writes
+            if self._ranges:
+                self._current_log()
+            seal = files.tail(self.model_path)
+            if seal != self._seal:
+                self._unload()
+                self._adopt(self._read_model())
+            self._seal, self._writes = seal, writes
         return self._model
 
     def teach(self, row: "Any", label: "Any") -> None:
         """Add a sample, which is safe on flash when this returns. `predict` knows of it after `train`."""
         log, cap = self._current_log(), self.max_samples or 0
-        row = _values.clean(row, log.features, log.tally.kinds)
-        label = _values.known_label(label, log.tally)
-        _values.check_room(label, log.tally, cap)
+        row = values.clean(row, log.features, log.tally.kinds)
+        label = values.clean_label(label, log.tally, self.label_type)
+        values.check_room(label, log.tally, cap)
         log.append(row, label, cap)
         if self._ranges:
-            self._ranges.add(row, label)
+            self._ranges.add(row, class_of(label))
 
     def train(self, progress: "Progress" = None, **options: "Any") -> "Tree":
         """Learn from every sample, and replace the saved model. The options are those of `id3.train`."""
-        from .retrain import retrain
-
+        log = self._current_log()
+        taught = sum(log.tally.counts)
+        if not taught:
+            raise ValueError("there are no samples to learn from: teach some first")
         self._unload()  # its RAM is needed, and it can be read again if this fails
-        model = retrain(self._current_log(), self.label_name, progress, options)
+        with memory.tidy:  # imported only now, so that predicting loads no reader or grower
+            from ..learn.training import train
+
+        with self._table(progress, options.pop("memory", None)) as table:
+            model = train(table, progress=progress, **options)
+            if table.row_count < taught:
+                model.notes = list(model.notes) + [
+                    "damaged samples left out: %d" % (taught - table.row_count)
+                ]
         model.save(self.model_path)
         self._adopt(model)
         return model
@@ -105,8 +134,8 @@ class Learner:
         least = self.min_confidence if min_confidence is None else min_confidence
         if tolerance or least:
             _check_doubts(tolerance, least)
-        row = _values.in_order(row, self._log.features)
-        model = self._model or self.model
+        row = values.in_order(row, self._log.features)
+        model = self.model
         if not model:
             return None
         if self._places:
@@ -118,8 +147,9 @@ class Learner:
             if not self._ranges:
                 from .familiar import Ranges
 
-                self._ranges = Ranges(model, self._places or range(len(row)), self.samples())
-            if not self._ranges.admit(row, label, tolerance):
+                samples = ((row, class_of(label)) for row, label in self.samples())
+                self._ranges = Ranges(model, self._places or range(len(row)), samples)
+            if not self._ranges.admit(row, class_of(label), tolerance):
                 return None
         return label
 
@@ -131,53 +161,68 @@ class Learner:
     def forget(self, label: "Any") -> int:
         """Remove every sample of a label, and return how many there were."""
         log = self._current_log()
-        label = _values.known_label(label, log.tally)
-        count = log.tally.count(label)
-        if count:
+        label = values.clean_label(label, log.tally, self.label_type)
+        before = log.tally.count(label)
+        if before:
             self._ranges = None
             log.rewrite(lambda _, taught: taught == label)
-        return count
+        return before - log.tally.count(label)
 
     def clear(self) -> None:
         """Remove the samples and the model. This needs no free space."""
         self._unload()
         for path in (self._current_log().path, self.model_path):
-            _files.remove(
-                path + _files.PENDING
-            )  # first, or it would be taken for the survivor of a power cut
-            _files.remove(path)
+            # First, or it would be taken for the survivor of a power cut.
+            files.remove(path + files.PENDING)
+            files.remove(path)
 
     def counts(self) -> "dict[Any, int]":
-        """Return the number of samples of each label."""
+        """Return the number of samples of each label; of numbers, their count under `label_name`."""
         tally = self._current_log().tally
-        return {label: count for label, count in zip(tally.labels, tally.counts) if count}
+        names = [self.label_name if label is float else label for label in tally.labels]
+        return {name: count for name, count in zip(names, tally.counts) if count}
 
     def samples(self) -> "Iterator[tuple[list[Any], Any]]":
         """Yield each sample as (row, label), oldest first."""
         return (sample for _, _, sample in self._current_log().kept())
 
     def _current_log(self) -> Log:
-        self._log.refresh()
+        if self._log.refresh():
+            self._ranges = None
         return self._log
+
+    def _table(self, progress: "Progress", budget: "int | None") -> "Table":
+        with memory.tidy:
+            from ..data.table import Table
+
+        log = self._log
+        # Declared, so that a reading which happened to rise as it was taught is not taken for a row number.
+        numeric = [index for index, kind in enumerate(log.tally.kinds) if kind != WORDS]
+        words = [index for index, kind in enumerate(log.tally.kinds) if kind == WORDS]
+        rows = (row + [label] for _, _, (row, label) in log.kept())
+        options = {"label_type": float} if float in log.tally.labels else {}
+        names = log.features + [self.label_name]
+        return Table(names, rows, progress, numeric=numeric, categorical=words, memory=budget, **options)
 
     def _unload(self) -> None:
         self._model: Tree | None = None
-        self._ranges = None
-        self._loaded = False
+        self._ranges: Any = None  # what `reject_unfamiliar` needs, once it has been used
+        self._seal: bytes | None = None  # the end of the model's file, which is its CRC
+        self._writes = -1  # `files.writes` when that was last compared
 
     def _read_model(self) -> "Tree | None":
         try:
             return load(self.model_path)
         except OSError:
-            if _files.size_of(self.model_path) >= 0:
+            if files.size_of(self.model_path) >= 0:
                 raise
             return None
 
     def _adopt(self, model: "Tree | None") -> None:
         """A model trained from a CSV file may lack columns, order them differently, and have text labels."""
         if model:
-            names = [_values.label_key(name) for name in self._log.features]
-            wanted = [_values.label_key(column.name) for column in model.columns]
+            names = [fold(_unguarded(name)) for name in self._log.features]
+            wanted = [fold(_unguarded(column.name)) for column in model.columns]
             if not all([name in names for name in wanted]):
                 raise ValueError(
                     "%s is a model of %s, not of %s"
@@ -185,12 +230,11 @@ class Learner:
                 )
             self._places = None if wanted == names else [names.index(name) for name in wanted]
             taught = self._current_log().tally.labels
-            by_key = {_values.label_key(label): label for label in taught}
+            by_text = {_unguarded(label): label for label in taught}
             model.labels = [
-                label if label in taught else by_key.get(_values.label_key(label), label)
-                for label in model.labels
+                label if label in taught else by_text.get(_unguarded(label), label) for label in model.labels
             ]
-        self._model, self._loaded = model, True
+        self._model, self._seal = model, files.tail(self.model_path)
 
 
 def stem_of(path: str) -> str:
@@ -201,8 +245,13 @@ def stem_of(path: str) -> str:
     return path
 
 
+def _unguarded(label: "Any") -> str:
+    """Return what stays of a name in a CSV file, where an apostrophe may guard it."""
+    return str(label).lstrip("'")
+
+
 def _check_doubts(tolerance: "Any", least: "Any") -> None:
     if tolerance and not (isinstance(tolerance, (bool, int, float)) and tolerance > 0):
-        raise ValueError("reject_unfamiliar must be True, False or a positive number, not %r" % (tolerance,))
+        refuse("reject_unfamiliar", "True, False or a positive number", tolerance)
     if least and not (isinstance(least, (int, float)) and 0 < least <= 1):
-        raise ValueError("min_confidence must be from 0 to 1, not %r" % (least,))
+        refuse("min_confidence", "from 0 to 1", least)

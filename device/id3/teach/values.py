@@ -2,21 +2,21 @@
 
 import struct
 
+from ..errors import option
 from ..tree import fold
 from ..viper import const
-from .tally import NUMBERS, WORDS, kind_of
+from .log import NUMBERS, WORDS, kind_of
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from .tally import Tally
+    from .log import Tally
 
 _MOST_FEATURES = const(1023)  # the label is a column too
 _MOST_CLASSES = const(255)
 _MOST_SAMPLES = const(1_000_000)
 _LONGEST_TEXT = const(255)
-_LARGEST_INTEGER = const((1 << 30) - 1)
 
 
 def feature_names(features: "Any") -> "list[str]":
@@ -49,11 +49,11 @@ def in_order(row: "Any", features: "list[str]") -> "Any":
 
 
 def clean(row: "Any", features: "list[str]", kinds: bytearray) -> "list[Any]":
-    """Return the row as the log will give it back: small integers, float32 values, words and None."""
+    """Return the row as the log will give it back: whole numbers, float32 values, words and None."""
     values = list(in_order(row, features))
     for index, value in enumerate(values):
         kind = kinds[index]
-        if type(value) is int and kind != WORDS and -_LARGEST_INTEGER <= value <= _LARGEST_INTEGER:
+        if type(value) is int and kind != WORDS and _fits(value):
             continue
         name = features[index]
         cleaned = _word(value, name, kind) if isinstance(value, str) else _number(value, name)
@@ -64,13 +64,15 @@ def clean(row: "Any", features: "list[str]", kinds: bytearray) -> "list[Any]":
     return values
 
 
-def label_key(label: "Any") -> str:
-    """Return what stays of a label in a CSV file, where an apostrophe may guard it."""
-    return fold(str(label).lstrip("'"))
-
-
-def known_label(label: "Any", tally: "Tally") -> "Any":
-    """Return the label as it was first spelled, or checked if it is new."""
+def clean_label(label: "Any", tally: "Tally", label_type: "Any") -> "Any":
+    """Return a label as the log will give it back. A float among the first makes them all numbers to predict."""
+    if float in tally.labels or label_type is float or (isinstance(label, float) and not tally.labels):
+        if tally.labels not in ([], [float]):
+            raise ValueError("this Learner was taught classes, not numbers; clear it, or use another name")
+        number = None if isinstance(label, str) else _number(label, "label")
+        if number is None or number - number:  # infinite
+            raise ValueError("this Learner predicts a number, so a label cannot be %r" % (label,))
+        return _number(float(number), "label")
     if isinstance(label, str):
         label = _text(label, "a label")
     elif isinstance(label, float) and label % 1 == 0:
@@ -78,14 +80,15 @@ def known_label(label: "Any", tally: "Tally") -> "Any":
     elif not isinstance(label, (int, bool)) and hasattr(label, "__index__"):
         label = label.__index__()
     if not isinstance(label, (str, int, bool)) or label in ("", "?"):
-        raise ValueError("a label is a word or a whole number, not %r" % (label,))
-    if label in tally.labels:
-        return tally.labels[tally.labels.index(label)]
+        hint = "; a new Learner with %s learns numbers" % option("label_type", float)
+        raise ValueError(
+            "a label is a word or a whole number, not %r%s" % (label, hint * isinstance(label, float))
+        )
     for known in tally.labels:
-        if fold(str(known)) == fold(str(label)):
-            if type(known) is not type(label):
-                raise ValueError("the label %r has been taught as %r; keep to one form" % (label, known))
+        if known == label:
             return known
+        if str(known) == str(label):
+            raise ValueError("the label %r has been taught as %r; keep to one form" % (label, known))
     return label
 
 
@@ -103,7 +106,7 @@ def _text(text: str, what: str) -> str:
     data = text.encode().strip()
     if len(data) > _LONGEST_TEXT or (data and min(data) < 9):
         raise ValueError("%s must be at most %d bytes, with no control characters" % (what, _LONGEST_TEXT))
-    return data.decode().strip()
+    return data.decode()
 
 
 def _word(value: str, name: str, kind: int) -> "Any":
@@ -112,15 +115,25 @@ def _word(value: str, name: str, kind: int) -> "Any":
         return None
     if kind == WORDS or not (kind or kind_of(text)):
         return text
+    if len(text) > 7 and text.encode().isdigit():  # more digits than a float32 holds
+        return _number(int(text), name)
     from ..keys import float_of, key_of_text
 
     key = key_of_text(text.encode())
     return text if key is None else float_of(key) if key else None
 
 
-def _number(value: "Any", name: str) -> "float | None":
+def _fits(whole: int) -> bool:
+    return whole >> 63 in (0, -1)
+
+
+def _number(value: "Any", name: str) -> "Any":
     if value is None or value != value:
         return None
+    if not isinstance(value, bool) and (isinstance(value, int) or hasattr(value, "__index__")):
+        if not _fits(int(value)):
+            raise ValueError("'%s' takes whole numbers of up to 63 bits; give longer codes as text" % name)
+        return int(value)
     try:
         return struct.unpack("<f", struct.pack("<f", float(value + 0)))[0]  # + 0 refuses bytes
     except OverflowError:

@@ -68,7 +68,7 @@ def test_values_and_labels_come_back_as_they_went_in():
     learner = id3.Learner("kinds", ["a", "b", "c"])
     for row, label in samples:
         learner.teach(row, label)
-    learner.teach([" 1.5 ", float("nan"), "?"], "NAïVE 🙂 ")
+    learner.teach([" 1.5 ", float("nan"), "?"], "naïve 🙂 ")
     learner.train(algorithm="id3")
     learner = id3.Learner("kinds")
     assert list(learner.samples()) == samples + [([1.5, None, None], "naïve 🙂")]
@@ -116,7 +116,14 @@ def test_bad_options_are_refused():
         id3.Learner("x", ["red", "Red"])
     with raises(ValueError, "give its features"):
         id3.Learner("x")
-    for option, value in (("max_samples", 0), ("min_confidence", 80), ("reject_unfamiliar", -1)):
+    for option, value in (
+        ("max_samples", 0),
+        ("max_samples", "9"),
+        ("min_confidence", 80),
+        ("reject_unfamiliar", -1),
+        ("label_type", "float"),
+        ("max_sample", 9),
+    ):
         with raises(ValueError, option):
             id3.Learner("x", RGB, **{option: value})
     with raises(OSError, "no such folder"):
@@ -179,6 +186,27 @@ def test_any_mix_of_operations_agrees_with_a_list():
             assert learner.counts() == {label: labels.count(label) for label in labels}
         assert list(id3.Learner("mix").samples()) == expected
         learner.clear()
+
+
+def test_a_log_rewritten_to_the_same_size_is_read_again():
+    first, second = id3.Learner("same", ["n"]), id3.Learner("same", ["n"])
+    for label in "abc":
+        first.clear()
+        first.teach([1], label)
+        first.teach([2], "z")  # so that the files end alike too
+        assert second.counts() == {label: 1, "z": 1}
+
+
+def test_a_learner_answers_with_the_model_that_another_has_trained():
+    first, second = id3.Learner("same", ["n"]), id3.Learner("./same", ["n"], reject_unfamiliar=True)
+    for label in "ab":
+        assert second.predict([1]) is None
+        first.teach([1], label)
+        first.train()
+        assert [second.predict([1]), second.predict([500])] == [label, None]
+        first.teach([500], label)
+        assert second.predict([500]) == label
+        first.clear()
 
 
 def test_every_sample_can_be_undone_in_turn():
