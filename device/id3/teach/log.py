@@ -48,7 +48,7 @@ class Log:
         self.refresh()
 
     def refresh(self) -> bool:
-        """Catch up with a write that failed or was interrupted, or that another made. Tell if there was one."""
+        """Catch up with a write that failed or was interrupted, or that another made; tell if any was."""
         size = files.size_of(self.path)
         if size == _ABSENT and self._finish_replacing():
             size = files.size_of(self.path)

@@ -65,7 +65,7 @@ def clean(row: "Any", features: "list[str]", kinds: bytearray) -> "list[Any]":
 
 
 def clean_label(label: "Any", tally: "Tally", label_type: "Any") -> "Any":
-    """Return a label as the log will give it back. A float among the first makes them all numbers to predict."""
+    """Return a label as the log will give it back. If the first is a float, all are numbers to predict."""
     if float in tally.labels or label_type is float or (isinstance(label, float) and not tally.labels):
         if tally.labels not in ([], [float]):
             raise ValueError("this Learner was taught classes, not numbers; clear it, or use another name")
