@@ -1,5 +1,6 @@
 """Options and fixtures for every test."""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -10,6 +11,9 @@ from id3host.board.build import BUILDS
 
 ROOT = Path(__file__).parents[1]
 GENEROUS_HEAP = 8 << 20
+
+# Plain Python checks every index of a kernel. ID3_NUMBA=1 runs the suite on compiled ones.
+os.environ.setdefault("ID3_NUMBA", "0")
 
 
 def pytest_addoption(parser):

@@ -2,9 +2,11 @@
 
 MicroPython's compiler gives these names their meaning without looking them up. Anywhere else they
 change nothing, so a kernel indexes the arrays themselves and Python checks every index. Kernels
-therefore take unsigned arrays of the pointer's width, and never rely on wrapping.
+therefore take unsigned arrays of the pointer's width, and never rely on wrapping. On a PC, the
+host package has numba compile the same source for large jobs.
 """
 
+import sys
 from array import array
 
 
@@ -25,6 +27,14 @@ uint = int
 class micropython:
     viper: "Any" = const
 
+
+expect: "Any" = const  # expect(cells) starts a job of about that many cells
+
+if sys.implementation.name == "cpython" and not TYPE_CHECKING:
+    try:
+        from id3host.kernels import expect, micropython, ptr8, ptr16, ptr32  # noqa: F401
+    except ImportError:  # the library was copied alone
+        pass
 
 _zeros = array("I")
 

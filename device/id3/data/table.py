@@ -3,7 +3,7 @@
 from .. import memory as _memory
 from ..steps import Status, run
 from ..tree import NUMBER
-from ..viper import const
+from ..viper import const, expect
 from .reader import MOST_ROWS, Reader
 from .scan import Scanner, buffer_size, open_file
 
@@ -135,6 +135,7 @@ def fill(
 ) -> "Steps":
     if bins is not None and not (isinstance(bins, int) and 2 <= bins <= 254):
         raise ValueError("bins must be from 2 to 254, not %r" % (bins,))
+    expect(size >> 2)
     while True:
         try:
             yield from _read(

@@ -3,7 +3,7 @@
 from .. import memory
 from ..errors import option
 from ..steps import Status, run
-from ..viper import const
+from ..viper import const, expect
 from .options import ALGORITHMS, settle
 
 TYPE_CHECKING = const(False)
@@ -29,6 +29,7 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
     if table.busy:
         raise ValueError("the table is already being trained on; wait for that, or read it again")
     options = settle(algorithm, given)
+    expect(table.row_count * len(table.columns) * (options.get("trees") or 1))
     with memory.tidy:
         learn = ALGORITHMS[options["algorithm"]][0]()
 
