@@ -39,6 +39,10 @@ def training_file(name):
     return DATASETS / (f"{name}/training_set.csv" if name.startswith("homework") else f"{name}.csv")
 
 
+def largest_file(name):
+    return DATASETS / f"{name}_test.csv" if name.startswith("monks") else training_file(name)
+
+
 def row_count(path):
     return len(path.read_text().splitlines()) - 1
 

@@ -1,174 +1,217 @@
-"""What bench.py measures. It runs as it is on CPython and on a board; times are in microseconds."""
+"""The jobs that on_board.py times, each in a fresh MicroPython. Times are in milliseconds.
+
+Each job imports the library for itself, so that `first_use` can measure that.
+"""
 
 import gc
-import os
-import sys
+import random
+import struct
 import time
+from array import array
 
-ON_BOARD = sys.implementation.name == "micropython"
-MODEL = "timed.id3"
-
-
-def now():
-    return time.ticks_us() if ON_BOARD else time.perf_counter_ns() // 1000
+DATA = "data.csv"
+FEATURES = [f"f{number}" for number in range(12)]
 
 
 def since(start):
-    return time.ticks_diff(now(), start) if ON_BOARD else now() - start
+    return time.ticks_diff(time.ticks_us(), start) / 1000
 
 
 def best_of(repeats, action):
-    """Return the shortest time, or None if there is not enough memory."""
     times = []
     for _ in range(repeats):
         gc.collect()
-        start = now()
-        try:
-            action()
-        except MemoryError:
-            return None
+        start = time.ticks_us()
+        action()
         times.append(since(start))
     return min(times)
 
 
-def ours(path, repeats):
-    """The first of the repeats loads the modules."""
+def warm(repeats, action):
+    """Time an action after a first run, which loads its modules."""
+    action()
+    return best_of(repeats, action)
+
+
+def ours(repeats):
     import id3
 
-    times = {"file": best_of(repeats, lambda: id3.train(id3.read_csv(path), "id3"))}
-    with id3.read_csv(path) as table:
-        times["train"] = best_of(repeats, lambda: id3.train(table, "id3"))
-        times["auto"] = best_of(repeats, lambda: id3.train(table))
-    return times
+    file = warm(repeats, lambda: id3.train(id3.read_csv(DATA), "id3"))
+    with id3.read_csv(DATA) as table:
+        train = best_of(repeats, lambda: id3.train(table, "id3"))
+        return file, train, warm(repeats, lambda: id3.train(table))
 
 
-def baseline(path, repeats):
-    import textbook
+def textbook(repeats):
+    from textbook import read, train
 
-    times = {"file": best_of(repeats, lambda: textbook.train(*textbook.read(path))), "train": None}
-    if times["file"]:
-        rows, numeric = textbook.read(path)
-        times["train"] = best_of(repeats, lambda: textbook.train(rows, numeric))
-    return times
+    file = best_of(repeats, lambda: train(*read(DATA)))
+    rows, numeric = read(DATA)
+    return file, best_of(repeats, lambda: train(rows, numeric))
+
+
+def stored_rows(width, first, count=1 << 20):
+    with open("rows.bin", "rb") as file:
+        file.seek(2 * width * first)
+        while count and (row := file.read(2 * width)):
+            yield struct.unpack(f"<{width}h", row)
+            count -= 1
+
+
+def accuracy(predict, width, first):
+    right = [predict(row[:-1]) == row[-1] for row in stored_rows(width, first)]
+    return 100 * sum(right) / len(right)
+
+
+def forest(count, width, _classes, repeats):
+    import id3
+
+    def make_table():
+        return id3.Table([f"x{n}" for n in range(width)], stored_rows(width, 0, count))
+
+    making = warm(repeats, lambda: make_table().close())
+    with make_table() as table:
+        right = accuracy(id3.train(table, "forest", trees=10).predict, width, count)
+        return best_of(repeats, lambda: id3.train(table, "forest", trees=10)), right, making
+
+
+def extratrees(count, width, classes, repeats):
+    import emlearn_extratrees
+
+    # Ten trees of depth 10 with leaves of one row, one threshold, and all rows and columns.
+    model = emlearn_extratrees.new(width - 1, classes, 10, 10, 1, 1, 1.0, 1.0, 4000, count, 42)
+    values, labels = array("h"), array("h")
+    for row in stored_rows(width, 0, count):
+        values.extend(array("h", row[:-1]))
+        labels.append(row[-1])
+    taken = best_of(repeats, lambda: model.train(values, labels))
+    shares = array("f", bytes(4 * classes))
+    return taken, accuracy(lambda row: model.predict_proba(array("h", row), shares), width, count)
+
+
+def ballast(free):
+    """Return buffers that leave only `free` bytes of the heap."""
+    buffers, used = [None] * 512, 0
+    gc.collect()
+    size = 2048
+    while (size := min(size, gc.mem_free() - free)) >= 16:
+        try:
+            buffers[used] = bytearray(size)
+            used += 1
+        except MemoryError:  # the free heap is in pieces
+            size >>= 1
+    return buffers
 
 
 class Watch:
-    """A `progress=` that finds the longest silence, or the most heap in use: finding that takes time."""
+    """A `progress=` that finds the longest silence."""
 
-    def __init__(self, heap):
-        self.heap = heap
-        self.calls = self.longest = self.peak = 0
-        self.stage = ""
-        gc.collect()
-        self.floor = gc.mem_alloc() if ON_BOARD else 0
-        self.last = now()
+    def __init__(self):
+        self.longest = 0
+        self.status = None
+        self.last = time.ticks_us()
 
     def __call__(self, status=None):
-        self.calls += 1
-        stage = status.stage if status else ""
-        if not self.heap:
-            self.longest = max(self.longest, since(self.last))
-            self.last = now()
-        elif self.calls % 16 == 0 or stage != self.stage or not status:
-            gc.collect()
-            self.peak = max(self.peak, gc.mem_alloc() - self.floor)
-        self.stage = stage
+        self.longest = max(self.longest, time.ticks_diff(time.ticks_us(), self.last))
+        self.status = status or self.status
+        self.last = time.ticks_us()
 
 
-def peak_heap(action):
-    """Return the most heap that `action(progress)` holds; on a board, sampled between steps."""
-    if not ON_BOARD:
-        import tracemalloc
-
-        tracemalloc.start()
-        action(None)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return peak
-    watch = Watch(True)
-    result = action(watch)
-    watch()
-    del result
-    return watch.peak
-
-
-def first_prediction(path):
-    """Return the time and the heap kept to answer with the play-tennis model. Needs a fresh MicroPython."""
-    gc.collect()
-    before, start = gc.mem_alloc(), now()
-    tree = __import__("id3").load(path)
-    tree.predict(["Sunny", "Hot", "High", "Weak"])
-    elapsed = since(start)
-    gc.collect()
-    return elapsed, gc.mem_alloc() - before
-
-
-def imports(algorithm):
-    """Return the time and heap to load the reader and a learner. Needs a fresh MicroPython."""
-    gc.collect()
-    before, start = gc.mem_alloc(), now()
-    id3 = __import__("id3")
-    for part in ("table", "training", "_auto" if algorithm == "auto" else "_grow"):
-        getattr(id3, part)
-    elapsed = since(start)
-    gc.collect()
-    return elapsed, gc.mem_alloc() - before
-
-
-def operations(path, row, repeats):
-    """Return [name, time, peak heap] for each public operation on one file."""
+def confined(free):
     import id3
 
-    table = id3.read_csv(path)
-    tree = id3.train(table, "id3")
-    tree.save(MODEL)
-    actions = [("read_csv", lambda progress: id3.read_csv(path, progress=progress))]
-    for algorithm in ("id3", "cart", "auto", "forest"):
-        actions.append(
-            ("train " + algorithm, lambda progress, name=algorithm: id3.train(table, name, progress))
-        )
-    actions += [
-        ("prune, at random", lambda _: tree.prune(1)),
-        ("prune, validated", lambda _: tree.prune(validation=path)),
-        ("evaluate", lambda progress: id3.evaluate(tree, path, progress=progress)),
-        ("predict, 100 times", lambda _: [tree.predict(row) for _ in range(100)]),
-        ("save", lambda _: tree.save(MODEL)),
-        ("load", lambda _: id3.load(MODEL)),
-    ]
-    results = []
-    for name, action in actions:
-        try:
-            action(None)  # loads its modules
-            heap = peak_heap(action)
-        except MemoryError:
-            heap = None
-        results.append([name, best_of(repeats, lambda action=action: action(None)), heap])
-    table.close()
-    os.remove(MODEL)
-    return results
-
-
-def confined(path, free, algorithm="id3", heap=False):
-    """Learn a file with only `free` bytes of heap left after the imports (None: whatever there is)."""
-    import id3
-
-    for part in ("read_csv", "train", "keys", "_blocks"):
-        getattr(id3, part)
-    ballast = []
-    gc.collect()
-    while free and gc.mem_free() > free:
-        ballast.append(bytearray(min(2048, gc.mem_free() - free)))
-    watch, start = Watch(heap), now()
-    with id3.read_csv(path, progress=watch) as table:
-        written = table.store.file.size if table.store.on_flash else 0
+    with id3.read_csv("warm_up.csv", memory=8192) as table:  # loads all that flash needs
+        id3.train(table, "id3")
+    table = None
+    held = ballast(free)
+    watch, start = Watch(), time.ticks_us()
+    with id3.read_csv(DATA, progress=watch) as table:
         reading = since(start)
-        tree = id3.train(table, algorithm, watch)
+        tree = id3.train(table, "id3", watch)
     watch()
-    return {
-        "time": since(start),
-        "reading": reading,
-        "longest": watch.longest,
-        "peak": watch.peak,
-        "written": written,
-        "nodes": tree.node_count,
-    }
+    held.clear()
+    return since(start), reading, watch.longest / 1000, tree.node_count
+
+
+def evolve(free):
+    import id3
+
+    id3.train(id3.read_csv(DATA), "evolve", generations=1)
+    held = ballast(free)
+    watch, start = Watch(), time.ticks_us()
+    id3.train(id3.read_csv(DATA), "evolve", watch)
+    held.clear()
+    return since(start), watch.status.generation
+
+
+def first_use(algorithm):
+    gc.collect()
+    before, start = gc.mem_alloc(), time.ticks_us()
+    import id3
+
+    tree = id3.train(id3.read_csv("tennis.csv"), algorithm) if algorithm else id3.load("tennis.id3")
+    tree.predict(["Sunny", "Hot", "High", "Weak"])
+    taken = since(start)
+    gc.collect()
+    return taken, (gc.mem_alloc() - before) / 1024
+
+
+def operations(row, repeats):
+    import id3
+
+    times = []
+
+    def measure(name, action):
+        times.append((name, warm(repeats, action)))
+
+    measure("read_csv", lambda: id3.read_csv(DATA).close())
+    with id3.read_csv(DATA) as table:
+        for algorithm in ("id3", "cart", "auto", "forest"):
+            measure("train, " + algorithm, lambda algorithm=algorithm: id3.train(table, algorithm))
+        tree = id3.train(table, "id3")
+    measure("prune, at random", lambda: tree.prune(1))
+    measure("prune, on a validation file", lambda: tree.prune(validation=DATA))
+    measure("evaluate", lambda: id3.evaluate(tree, DATA))
+    measure("predict, 100 times", lambda: [tree.predict(row) for _ in range(100)])
+    measure("save", lambda: tree.save("timed.id3"))
+    measure("load", lambda: id3.load("timed.id3"))
+    return times
+
+
+def sample(number):
+    """Return readings of an ADC and a label. The classes overlap, so the tree has work to do."""
+    label = number % 4
+    noise = [random.getrandbits(14) + random.getrandbits(14) for _ in FEATURES]
+    return [label * (index + 1) * 7 % 5 * 3300 + value for index, value in enumerate(noise)], label
+
+
+def teach_time(learner, count):
+    """littlefs copies a file's last block at each append, so only a mean is steady."""
+    samples = [sample(number) for number in range(count)]
+    return best_of(1, lambda: [learner.teach(*each) for each in samples]) / count
+
+
+def teaching():
+    import id3
+
+    random.seed(1)
+    learner, row = id3.Learner("short", FEATURES), sample(0)[0]
+    window, reading = id3.Window("xyz", 128), array("h", (1, -2, 3))
+    return [
+        ("teach, up to sample 200", sum(teach_time(learner, 50) for _ in range(4)) / 4),
+        ("train on those, with the imports", best_of(1, learner.train)),
+        ("train again", best_of(1, learner.train)),
+        ("predict", warm(1, lambda: learner.predict(row))),
+        ("predict, with reject_unfamiliar", warm(1, lambda: learner.predict(row, True))),
+        ("Window.add", warm(1, lambda: [window.add(reading) for _ in range(128)]) / 128),
+        ("Window.features", warm(1, window.features)),
+    ]
+
+
+def long_log():
+    import id3
+
+    return [
+        ("open a log of 5,000", warm(1, lambda: id3.Learner("long", FEATURES))),
+        ("teach, from sample 5,000", teach_time(id3.Learner("long", FEATURES), 50)),
+    ]
