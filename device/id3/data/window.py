@@ -1,16 +1,18 @@
 """Turns the latest samples of a sensor into one row, so that a movement can be taught like a reading."""
 
-from ..viper import const, micropython, ptr32, words
+from ..model.features import MOST_SAMPLES, WANTED, ZERO, measure, new_state
+from ..viper import const, micropython, ptr32
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
-MEASURES = ("mean", "spread", "min", "max", "crossings", "change", "trend")
+MEASURES = ("mean", "spread", "min", "max", "crossings", "change", "trend")  # as a block starts
 
-_MEASURE_COUNT = const(7)
+_NEXT = const(0)  # as in `features`: a kernel can use only its own module's constants
+_BLOCKS = const(12)
+_RING = const(22)
 _INT = int  # in viper, `int` is a cast
-_LARGEST_SIZE = const(4096)
 _LARGEST_SUM = const(1 << 29)  # samples are stored with `limit` added, so their sum stays below twice this
 
 
@@ -21,20 +23,22 @@ class Window:
     """
 
     def __init__(self, axes: "Iterable[str]", size: int) -> None:
-        if not isinstance(size, int) or not 2 <= size <= _LARGEST_SIZE:
-            raise ValueError("size must be from 2 to %d samples, not %r" % (_LARGEST_SIZE, size))
+        if not isinstance(size, int) or not 2 <= size <= MOST_SAMPLES:
+            raise ValueError("size must be from 2 to %d samples, not %r" % (MOST_SAMPLES, size))
         self.axes = [] if isinstance(axes, int) else list(axes)
         if not self.axes or len(set(self.axes)) < len(self.axes):
             raise ValueError("axes must be different names, such as ['x', 'y', 'z'], not %r" % (axes,))
-        self.names = ["%s_%s" % (axis, measure) for axis in self.axes for measure in MEASURES]
+        self.names = ["%s_%s" % (axis, name) for axis in self.axes for name in MEASURES]
         self.size = size
         self._width = len(self.axes)
         self.limit = _LARGEST_SUM // size
-        self._ring = words(size * len(self.axes))  # axis by axis
+        self._state, self._blocks = new_state(self._width, size, self.limit)
+        for block in self._blocks:
+            self._state[block + WANTED] = (1 << len(MEASURES)) - 1
         self.clear()
 
     def clear(self) -> None:
-        self._next = 0
+        self._state[_NEXT] = 0
         self.full = False
 
     def add(self, sample: "Any") -> bool:
@@ -54,13 +58,13 @@ class Window:
         """Return the row that `names` describes."""
         if not self.full:
             raise ValueError(
-                "the window has %d of its %d samples; wait until it is full" % (self._next, self.size)
+                "the window has %d of its %d samples; wait until it is full" % (self._state[_NEXT], self.size)
             )
-        row = [0] * len(self.names)
-        for axis in range(len(self.axes)):
-            _measure(
-                self._ring, axis * self.size, self.size, self._next, self.limit, row, axis * _MEASURE_COUNT
-            )
+        row = []
+        for block in self._blocks:
+            measure(0, 0, self._state, block)
+            for at in range(block, block + len(MEASURES)):
+                row.append(self._state[at] - ZERO)
         return row
 
     @micropython.viper
@@ -74,73 +78,14 @@ class Window:
             value = sample[axis]  # type: ignore[index]
             if not isinstance(value, _INT) or abs(value) >= limit:
                 return False
-        ring = ptr32(self._ring)
+        state = ptr32(self._state)
         size = int(self.size)
-        at = int(self._next)
+        at = state[_NEXT]
         for axis in range(width):
-            ring[axis * size + at] = int(sample[axis]) + int(limit)  # type: ignore[index]
+            state[_BLOCKS + axis * (_RING + size) + _RING + at] = int(sample[axis]) + int(limit)  # type: ignore[index]
         at += 1
         if at == size:
             at = 0
             self.full = True
-        self._next = at
+        state[_NEXT] = at
         return True
-
-
-@micropython.viper
-def _measure(ring: ptr32, first: int, size: int, oldest: int, bias: int, row: object, place: int):
-    end = first + size
-    half = size >> 1
-    at = first + oldest
-    previous = low = high = ring[at]
-    total = change = trend = 0
-    for age in range(size):
-        value = ring[at]
-        total += value
-        if value < low:
-            low = value
-        elif value > high:
-            high = value
-        change += value - previous if value > previous else previous - value
-        previous = value
-        if age < half:
-            trend -= value
-        elif age >= size - half:
-            trend += value
-        at += 1
-        if at == end:
-            at = first
-    mean = total // size
-
-    # What lies above the mean nearly equals what lies below: the remainder of the division.
-    total = mean * size - total
-    for index in range(first, end):
-        if ring[index] > mean:
-            total += (ring[index] - mean) << 1
-    spread = total // size
-
-    # A crossing must clear a band around the mean, so that noise on a slow movement does not count.
-    low_mark = mean - (spread >> 1)
-    high_mark = mean + (spread >> 1)
-    side = crossings = 0
-    for _ in range(size):
-        value = ring[at]
-        if value > high_mark:
-            if side < 0:
-                crossings += 1
-            side = 1
-        elif value < low_mark:
-            if side > 0:
-                crossings += 1
-            side = -1
-        at += 1
-        if at == end:
-            at = first
-
-    row[place] = mean - bias  # type: ignore[index]
-    row[place + 1] = spread  # type: ignore[index]
-    row[place + 2] = low - bias  # type: ignore[index]
-    row[place + 3] = high - bias  # type: ignore[index]
-    row[place + 4] = crossings  # type: ignore[index]
-    row[place + 5] = change // (size - 1)  # type: ignore[index]
-    row[place + 6] = trend // half  # type: ignore[index]
