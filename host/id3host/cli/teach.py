@@ -6,7 +6,8 @@ import sys
 import click
 
 from id3.teach.learner import LOG_SUFFIX
-from id3host.board import BoardError, Timeout, deploy, learners, open_board
+from id3host.board import BoardError, deploy, learners, open_board
+from id3host.board.sensors import find_function, function_name
 from id3host.board.session import Board
 from id3host.cli.options import board_options
 from id3host.console.errors import Failure
@@ -21,7 +22,6 @@ Enter          teach the same label again
 /counts        show the samples of each label
 /train         learn now
 /quit          learn and leave, as Ctrl-D does"""
-_IMPORT_SECONDS = 30
 
 
 @click.command("teach", epilog="\b\n" + _HELP)
@@ -35,14 +35,12 @@ def command(name: str, function: str, features: str | None, board: str, heap: in
     FUNCTION, such as sensor.read for read() in sensor.py on the board, returns one reading. A new
     Learner needs --features unless that reading is a dict.
     """
-    module, _, attribute = function.replace(".py:", ".").replace(":", ".").rpartition(".")
-    if not module or not attribute.isidentifier():
-        raise click.BadParameter("give the module too, such as sensor.read", param_hint="FUNCTION")
+    source = function_name(function, "FUNCTION")
     with open_board(board, heap) as opened:
         with progress_bar("Deploying", unit="B") as show:
             deploy(opened, progress=show)
         path = learners.path_on(opened, name)
-        names = _find(opened, module, attribute)
+        names = find_function(opened, "teaching", *source)
         if features:
             names = features.split(",")
         elif learners.stored(opened, path + LOG_SUFFIX):
@@ -52,23 +50,6 @@ def command(name: str, function: str, features: str | None, board: str, heap: in
         names = opened.call("teaching.begin", path, names)
         click.echo(f"Teaching {name} ({', '.join(names)}) on {opened.info}.\n{_HELP}", err=True)
         _Lesson(opened).run()
-
-
-def _find(board: Board, module: str, function: str) -> list[str] | None:
-    try:
-        names: list[str] | None = board.call(
-            "teaching.find", board.info.home, module, function, timeout=_IMPORT_SECONDS
-        )
-    except Timeout as error:
-        raise Failure(
-            f"{module}.{function} gave no reading in {_IMPORT_SECONDS} s; if {module}.py runs a loop, "
-            'put that under `if __name__ == "__main__":`'
-        ) from error
-    except BoardError as error:
-        if error.kind == "ImportError" and f"'{module}'" in error.text:
-            raise Failure(f"the board has no {module}.py; copy it there with mpremote cp") from error
-        raise Failure(f"cannot get a reading from {module}.{function}: {error}") from error
-    return names
 
 
 class _Lesson:
