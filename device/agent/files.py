@@ -1,6 +1,7 @@
 """Moves files between the host and a board, and keeps the scratch folder."""
 
 import binascii
+import hashlib
 import io
 import os
 import sys
@@ -100,16 +101,32 @@ def names(folder: str) -> list:
     return [entry[0] + "/" * (entry[1] == 0x4000) for entry in os.ilistdir(folder)]
 
 
-def checksums(folder: str, wanted: list) -> list:
-    """Each named file's CRC-32, or None where there is no such file."""
+def walk(folder: str) -> list:
+    """As `names`, with what each folder within holds too."""
+    found = names(folder)
+    for name in found:  # which grows meanwhile
+        if name.endswith("/"):
+            found.extend(name + inner for inner in names(folder + "/" + name[:-1]))
+    return found
+
+
+def free(folder: str) -> int:
+    """The bytes of flash that are unused."""
+    sizes = os.statvfs(folder)
+    return sizes[0] * sizes[3] if 0 <= sizes[3] <= sizes[2] else 0  # littlefs may count a block twice
+
+
+def digests(folder: str, wanted: list) -> list:
+    """The start of each named file's SHA-256, or None where there is no such file."""
     block = memoryview(bytearray(512))
     found: list = []
     for name in wanted:
-        checksum = None
+        digest = None
         if mode(folder + "/" + name) == 0x8000:
-            checksum = 0
+            hasher = hashlib.sha256()
             with open(folder + "/" + name, "rb") as file:
                 while size := file.readinto(block):
-                    checksum = binascii.crc32(block[:size], checksum)
-        found.append(checksum)
+                    hasher.update(block[:size])
+            digest = binascii.hexlify(hasher.digest()[:8]).decode()
+        found.append(digest)
     return found

@@ -134,6 +134,10 @@ def drop(name: str) -> None:
     del _modules[name]
 
 
+def load_module(name: str) -> None:
+    __import__(name)
+
+
 def _call(module: str, name: str, args: list, options: dict, hooks: list) -> object:
     function = (
         _modules[module][name]

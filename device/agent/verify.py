@@ -1,30 +1,16 @@
-"""Proves that a deployed library imports."""
+"""Work with known answers, by which a deployment is checked. The host runs it too."""
 
-import gc
-import sys
-
-
-def _forget() -> None:
-    for name in list(sys.modules):
-        if name == "id3" or name.startswith("id3."):
-            del sys.modules[name]
-    gc.collect()
+import id3
 
 
-def library(modules: list) -> tuple:
-    """Import modules until the heap is full. Return the file that `import id3` finds, and how many are done.
+def location() -> str:
+    return str(id3.__file__)
 
-    The names in a module are freed only by a reset, so the rest need a fresh interpreter.
-    """
-    found = str(__import__("id3").__file__)
-    room_to_answer: list = [bytearray(4096)]
-    done = 0
-    try:
-        for name in modules:
-            __import__("id3." + name)
-            done += 1
-    except MemoryError:
-        done = done or 1  # no program needs every part, so one that does not fit even alone is no fault
-    room_to_answer[0] = None
-    _forget()
-    return found, done
+
+def answer(model: bytes, rows: list) -> list:
+    tree = id3.from_bytes(model)
+    return [tree.predict(row) for row in rows]
+
+
+def learn(path: str) -> bytes:
+    return bytes(id3.train(id3.read_csv(path)).to_bytes())

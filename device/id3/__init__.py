@@ -3,6 +3,9 @@
 Each part is imported on first use, so a board that only predicts never pays for the learners.
 """
 
+if __file__.endswith(".py") and isinstance(__path__, str):  # source, on MicroPython
+    from . import importer  # noqa: F401
+
 from .tree import Tree, from_bytes, load  # noqa: F401
 
 __version__ = "0.2.0"

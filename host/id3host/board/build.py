@@ -2,11 +2,9 @@
 
 import ast
 import base64
-import hashlib
 import re
 import subprocess
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -40,8 +38,6 @@ class Target:
     def of(cls, mpy: int) -> "Target":
         """The best build for firmware that reports this sys.implementation._mpy."""
         architecture = dict(enumerate(_ARCHITECTURES)).get(mpy >> 10 & 15)
-        if architecture == "xtensa":
-            architecture = None  # an ESP8266 has room for only about 500 bytes of native code
         version, revision = mpy & 255, mpy >> 8 & 3
         # The revision matters to native code alone.
         return cls(
@@ -58,44 +54,34 @@ class Target:
         return (self.architecture or "bytecode") if self.compiled else "source"
 
 
+def has_kernels(path: Path) -> bool:
+    return bool(_NATIVE_DECORATOR.search(path.read_text(encoding="utf-8")))
+
+
 def build(path: Path, target: Target, debug: bool = False) -> tuple[str, bytes]:
-    """A module's file name and contents. `debug` keeps asserts and line numbers, which cost heap."""
-    source = path.read_text(encoding="utf-8")
+    """A module's file name and contents."""
+    name = path.stem + ".mpy" if target.compiled else path.name
+    return name, compile_source(path.read_text(encoding="utf-8"), path.name, target, debug)
+
+
+def compile_source(source: str, name: str, target: Target, debug: bool = False) -> bytes:
+    """`debug` keeps asserts and line numbers, which cost heap."""
     if not target.architecture:
         source = _NATIVE_DECORATOR.sub("", source)
     if not target.compiled:
-        return path.name, source.encode()
-    options = ["-s", path.name] if debug else ["-s", path.stem, "-O3"]
+        return source.encode()
+    options = ["-s", name] if debug else ["-s", name.removesuffix(".py"), "-O3"]
     options += ["-X", f"heapsize={(2 << 20) + 32 * len(source)}"]  # 2 MB alone cannot hold a large model
     if target.architecture:
         options.append(f"-march={target.architecture}")
     with TemporaryDirectory() as folder:  # files, since Windows would alter binary data in a pipe
-        given, made = Path(folder, path.name), Path(folder, path.stem + ".mpy")
+        given, made = Path(folder, name), Path(folder, "made.mpy")
         given.write_bytes(source.encode())
         compiler = mpy_cross.run(*options, "-o", made, given, stderr=subprocess.PIPE, text=True)
         complaint = " ".join(compiler.communicate()[1].split())
         if compiler.returncode:
-            raise Failure(f"{path.name} does not compile for {target}: {complaint}")
-        return made.name, made.read_bytes()
-
-
-class Library:
-    """The library as built for one target. Nothing is compiled until `files` is called."""
-
-    def __init__(self, target: Target) -> None:
-        self._target, self._sources = target, sorted(shipped.LIBRARY.rglob("*.py"))
-        self.modules = [
-            path.relative_to(shipped.LIBRARY).with_suffix("").as_posix() for path in self._sources
-        ]
-        self.names = [module + (".mpy" if target.compiled else ".py") for module in self.modules]
-        # This file sets the compiler's options, so it counts among the inputs.
-        inputs = [repr(target).encode(), *(path.read_bytes() for path in [Path(__file__), *self._sources])]
-        self.fingerprint = hashlib.sha256(b"\0".join(inputs)).hexdigest()
-
-    def files(self) -> dict[str, bytes]:
-        with ThreadPoolExecutor() as pool:
-            built = pool.map(lambda path: build(path, self._target)[1], self._sources)
-            return dict(zip(self.names, built, strict=True))
+            raise Failure(f"{name} does not compile for {target}: {complaint}")
+        return made.read_bytes()
 
 
 def deflate(data: bytes) -> bytes:

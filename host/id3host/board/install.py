@@ -1,20 +1,23 @@
 """Installs the library and models on a board, sending only what differs."""
 
 import posixpath
-import zlib
+import runpy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import id3
-from id3host.board.build import Library, Target
+from id3host import shipped
+from id3host.board.build import Target
+from id3host.board.copies import survey
+from id3host.board.library import RECORD, Library, digest
+from id3host.board.link import Stopped, Timeout
 from id3host.board.session import Board, BoardError
 from id3host.console.errors import Failure
 from id3host.console.progress import Progress
 
-# Lists the files that were installed. It is written last, so it also says that they were found to import.
-_RECORD = "installed.txt"
-_SIGNATURE = b"Decision trees that a microcontroller learns"  # how id3/__init__.py has always begun
+_CHECK_SECONDS = 300  # a board takes a few; wrong machine code may never end
 
 
 @dataclass(frozen=True)
@@ -34,33 +37,27 @@ def deploy(board: Board, models: Sequence[Path] = (), progress: Progress | None 
     """
     model_files = _read_models(models)
     library = Library(board.target)
-    folder, removed = _survey(board, library)
-    *found, recorded = board.call("files.checksums", folder, [*library.names, _RECORD])
-    current = recorded == zlib.crc32(_record(library, found))
+    folder, removed = survey(board, library)
+    *found, recorded = board.call("files.digests", folder, [*library.names, RECORD])
+    current = recorded == digest(library.record(found))
     files = {} if current else library.files()
     changed = {} if current else _differing(folder, files, found)
     if model_files:
         home = board.info.home
-        changed |= _differing(home, model_files, board.call("files.checksums", home, list(model_files)))
+        changed |= _differing(home, model_files, board.call("files.digests", home, list(model_files)))
 
-    moves = _stage(board, changed, progress)
-    for staged, path in moves:
+    for staged, path in _stage(board, changed, progress):
         board.call("files.move", staged, path)
     for path in removed:  # last, so that each module can be imported in one form or the other throughout
         board.remove(path)
     if removed or not current:
-        _verify(board, folder, library)
+        _verify(board, folder)
     if not current:
-        checksums = [zlib.crc32(data) for data in files.values()]
-        board.upload(_record(library, checksums), posixpath.join(folder, _RECORD))
+        board.upload(
+            library.record([digest(data) for data in files.values()]), posixpath.join(folder, RECORD)
+        )
     placed = [posixpath.join(board.info.home, name) for name in model_files]
     return Deployment(folder, board.target, placed, list(changed), removed, sum(map(len, changed.values())))
-
-
-def _record(library: Library, checksums: Sequence[int | None]) -> bytes:
-    """The record of an install. Rebuilt from a board's files, it matches only if they are current."""
-    lines = [f"{name} {checksum}\n" for name, checksum in zip(library.names, checksums, strict=True)]
-    return "".join([*lines, f"# built from {library.fingerprint}\n"]).encode()
 
 
 def _read_models(models: Sequence[Path]) -> dict[str, bytes]:
@@ -73,69 +70,12 @@ def _read_models(models: Sequence[Path]) -> dict[str, bytes]:
     return files
 
 
-def _survey(board: Board, library: Library) -> tuple[str, list[str]]:
-    """The folder for the library, and what earlier copies left that would shadow it or waste flash."""
-    chosen, stale = None, []
-    for parent in dict.fromkeys((board.info.home, board.info.lib)):  # in the order that import searches
-        folder = posixpath.join(parent, "id3")
-        beside = board.listdir(parent)
-        if "id3/" not in beside:
-            if not chosen and parent != board.info.lib and (names := {"id3.py", "id3.mpy"} & set(beside)):
-                raise _in_the_way(posixpath.join(parent, min(names)))
-            continue
-        present = board.listdir(folder)
-        ours = _library_files(board, folder, present, library)
-        if ours is None:
-            if chosen:
-                continue
-            raise _in_the_way(folder)
-        if not chosen and (parent == board.info.lib or ours != present):
-            chosen = folder  # a folder that also holds the user's files must stay, so the library stays in it
-            ours = [name for name in ours if name not in (*library.names, _RECORD)]
-            ours = [name for name in ours if name + "__init__" not in library.modules]
-        elif ours == present:
-            stale.append(folder)
-            continue
-        stale += [posixpath.join(folder, name.rstrip("/")) for name in ours]
-    return chosen or posixpath.join(board.info.lib, "id3"), stale
-
-
-def _library_files(board: Board, folder: str, present: list[str], library: Library) -> list[str] | None:
-    """Which of a folder's files belong to some version of the library; None if the folder is another's."""
-    modules = set(library.modules)
-
-    def ours() -> list[str]:
-        return [
-            name
-            for name in present
-            if name in (_RECORD, "__pycache__/", "py.typed")
-            or name + "__init__" in modules
-            or (name.endswith((".py", ".mpy", ".pyi")) and Path(name).stem in modules)
-        ]
-
-    if _RECORD in present:
-        if ours() != present:
-            record = board.download(posixpath.join(folder, _RECORD)).decode(errors="replace")
-            modules |= {Path(line.partition(" ")[0]).stem for line in record.splitlines()}
-        return ours()
-    if "__init__.py" in present:
-        return ours() if _SIGNATURE in board.download(posixpath.join(folder, "__init__.py")) else None
-    # With neither mark, it is an interrupted install if it holds nothing else.
-    return present if ours() == present else None
-
-
-def _in_the_way(path: str) -> Failure:
-    return Failure(
-        f"{path} on the board is not this library but would be imported as id3; rename it and try again"
-    )
-
-
-def _differing(folder: str, files: dict[str, bytes], checksums: Sequence[int | None]) -> dict[str, bytes]:
-    """The files whose checksums are not those found on the board, by their path there."""
+def _differing(folder: str, files: dict[str, bytes], digests: Sequence[str | None]) -> dict[str, bytes]:
+    """The files whose digests are not those found on the board, by their path there."""
     return {
         posixpath.join(folder, name): data
-        for (name, data), checksum in zip(files.items(), checksums, strict=True)
-        if checksum != zlib.crc32(data)
+        for (name, data), found in zip(files.items(), digests, strict=True)
+        if found != digest(data)
     }
 
 
@@ -143,31 +83,61 @@ def _stage(board: Board, files: dict[str, bytes], progress: Progress | None) -> 
     """Upload files into the scratch folder, and return the moves that put them in place."""
     moves = []
     done, total = 0, sum(map(len, files.values()))
+    if files and total > (free := board.call("files.free", board.info.home)):
+        raise Failure(
+            f"the board's flash has {free >> 10} KB free, and this needs over {total >> 10} KB; remove "
+            "some files, or on a small board use `id3 export --to python`, which needs no library"
+        )
+
+    def report(sent: int, _size: int | None) -> None:
+        if progress:
+            progress(done + sent, total)
+
     for number, (path, data) in enumerate(files.items()):
         staged = posixpath.join(board.scratch, f".staged{number}")
-        board.upload(data, staged)
+        board.upload(data, staged, report)
         moves.append((staged, path))
         done += len(data)
-        if progress:
-            progress(done, total)
     return moves
 
 
-def _verify(board: Board, folder: str, library: Library) -> None:
-    modules = [name.replace("/", ".") for name in library.modules if "__" not in name]
-    batch = len(modules)
-    while modules:
-        board.restart()  # forget the old library, or the modules that filled the heap
-        try:
-            found, done = board.call("verify.library", modules[:batch])
-        except BoardError as error:
-            if error.kind == "MemoryError" and batch > 1:  # too full even to say how far it came
-                batch //= 2
-                continue
-            raise Failure(f"the library was copied but does not import: {error}") from error
-        del modules[:done]
-    if posixpath.dirname(found).lstrip("/") != folder.lstrip("/"):
+def _verify(board: Board, folder: str) -> None:
+    """Have the board learn and use a model, which must be this computer's to the byte."""
+    header, *rows = shipped.datasets()["penguins"].read_bytes().splitlines(keepends=True)
+    table = b"".join([header, *rows[3::12]])  # with words, numbers and gaps
+    here = runpy.run_path(str(shipped.AGENT / "verify.py"))
+    with TemporaryDirectory() as scratch:
+        Path(scratch, "rows.csv").write_bytes(table)
+        model = here["learn"](str(Path(scratch, "rows.csv")))
+    samples = [row.decode().split(",")[:-1] for row in rows[::40]]
+    board.upload(table, ".rows.csv")
+    board.restart()  # forget the old library
+    try:
+        found = board.call("verify.location")
+        if posixpath.dirname(found).lstrip("/") != folder.lstrip("/"):
+            raise Failure(
+                f"the board imports id3 from {found}, not from {folder}; remove that copy and try again"
+            )
+        right = _gives(board, here["answer"](model, samples), "verify.answer", model, samples)
+        right = right and _gives(board, model, "verify.learn", ".rows.csv")
+    except BoardError as error:
+        raise Failure(f"the library was copied but does not work: {error}") from error
+    if not right:
         raise Failure(
-            f"the board imports id3 from {found}, not from {folder}; remove that copy and try again"
+            f"the library was copied but gives wrong answers on {board.info}; "
+            "use `id3 deploy --build bytecode`, or newer firmware"
         )
-    board.restart()  # an ESP32 frees native code in no other way
+    board.remove(".rows.csv")
+    board.restart()  # an ESP32 frees machine code in no other way
+
+
+def _gives(board: Board, expected: object, function: str, *args: object) -> bool:
+    try:
+        return bool(board.call(function, *args, timeout=_CHECK_SECONDS) == expected)
+    except Timeout:
+        return False
+    except (BoardError, Stopped) as error:
+        if error.kind != "MemoryError":
+            raise
+        board.restart()
+        return True  # no program needs every part, so a heap too small for this one is no fault

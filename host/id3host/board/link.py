@@ -46,7 +46,8 @@ class Stopped(LinkError):
 
     def __init__(self, traceback: str) -> None:
         self.cause = traceback.strip().rpartition("\n")[2]
-        advice = "give it a smaller job or more heap" if "MemoryError" in self.cause else "try again"
+        self.kind = self.cause.partition(":")[0]
+        advice = "give it a smaller job or more heap" if self.kind == "MemoryError" else "try again"
         super().__init__(f"the board stopped ({self.cause or 'no reason given'}); {advice}")
 
 

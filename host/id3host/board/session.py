@@ -22,6 +22,10 @@ from id3host.console.progress import Progress
 OLDEST_FIRMWARE = (1, 23, 0)
 _NEEDS_FIRMWARE = "install MicroPython 1.23 or later from micropython.org/download"
 _SCRATCH = ".id3-scratch"
+_IN_RAM = ("probe", "files")  # the agent modules that must work on a full flash; the others come compiled
+_LACKING = re.compile(
+    r"(?:no module named|'module' object has no attribute|module '\w+' has no attribute) '(\w+)'"
+)
 _START_TRIES = 8
 _PIECE_BYTES = 2048  # of deflated data, which the board holds whole
 
@@ -103,12 +107,11 @@ class Board:
         """
         module, _, name = function.rpartition(".")
         hooks = [hook for hook, given in (("emit", on_event), ("progress", on_progress)) if given]
-        message = encode([module, name, args, kwargs, hooks])
         if not self._link:
             self.restart()
         if module not in self._agents | self._added and (shipped.AGENT / f"{module}.py").is_file():
-            self.call("link.add", module, *packed_agent(module))
-            self._agents.add(module)
+            module = self._bring_agent(module)
+        message = encode([module, name, args, kwargs, hooks])
         link, self._link = self._link, None
         assert link
         watch = Watch(timeout, on_progress, on_output)
@@ -163,6 +166,18 @@ class Board:
         self.upload(data, name)
         self._added.add(path.stem)
 
+    def can_import(self, module: bytes) -> bool:
+        """Whether a fresh interpreter has the memory to import this .mpy file."""
+        self.upload(module, "id3_trial.mpy")
+        self.restart()
+        try:
+            self.call("link.load_module", "id3_trial")
+        except (BoardError, Stopped) as error:
+            if error.kind != "MemoryError":
+                raise
+            return False
+        return True
+
     def run(self, script: Path, on_output: Callable[[str], object], timeout: float | None = None) -> None:
         """Run a file as the main program, passing on what it prints."""
 
@@ -199,6 +214,24 @@ class Board:
             if self._reached:
                 self._repl.run_main(self._reply_seconds)
 
+    def _bring_agent(self, module: str) -> str:
+        """Put an agent module on the board, and return its name there."""
+        if module in _IN_RAM:
+            try:
+                self.call("link.add", module, *packed_agent(module))
+            except BoardError as error:
+                if lacking := _LACKING.search(error.text):
+                    raise Failure(_lacks(lacking[1])) from error
+                raise
+            self._agents.add(module)
+            return module
+        there = "id3_" + module  # apart from the names that a user's script may have or import
+        if there not in self._added:
+            name, data = build(shipped.AGENT / f"{module}.py", self.target)
+            self.upload(data, "id3_" + name)
+            self._added.add(there)
+        return there
+
     def _start_agent(self) -> Link:
         program = agent_source("loader") + b"\nload(%r, %d)['serve']()" % packed_agent("link")
         failure = LinkError(UNRELIABLE)
@@ -218,9 +251,9 @@ class Board:
                 return link
             except Stopped as stopped:
                 # Damage on the way can cause any exception, so try again before believing it.
-                if lacking := re.search("no module named .*", stopped.cause):
-                    failure = LinkError(f"the board's firmware has {lacking[0]}; {_NEEDS_FIRMWARE}")
-                elif "MemoryError" in stopped.cause:
+                if lacking := _LACKING.search(stopped.cause):
+                    failure = LinkError(_lacks(lacking[1]))
+                elif stopped.kind == "MemoryError":
                     failure = stopped
             except LinkError:
                 continue
@@ -234,6 +267,13 @@ class Board:
         if version < OLDEST_FIRMWARE:
             raise Failure(f"the board has MicroPython {firmware}; {_NEEDS_FIRMWARE}")
         return Info(port=self._port, firmware=firmware, target=Target.of(found.pop("mpy")), **found)
+
+
+def _lacks(name: str) -> str:
+    return (
+        f"the board's firmware has no {name}, which id3 needs; if it is old, {_NEEDS_FIRMWARE}, "
+        "and on a small board such as an ESP8266 use `id3 export --to python`, which needs no library"
+    )
 
 
 def _pieces(data: bytes, progress: Progress | None) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -102,22 +103,24 @@ def _mpy(
         raise click.UsageError("give --arch or --board, not both")
     if output.suffix != ".mpy":
         raise Failure(f"MicroPython imports compiled code only from a .mpy file, not from {output.name}")
-    info = None
-    if not architecture:
-        try:
-            with open_board(board or "auto") as opened:
-                info = opened.info
-        except Failure as error:
-            raise error if board else Failure(f"{error}; or name an architecture with --arch") from None
-        if not (info.architecture and info.target.compiled):
-            raise Failure(f"{info} cannot load this native code; use --to python, or tree.predictor")
-        architecture = info.architecture
-    module = export.to_mpy(tree, architecture, typecode, missing)
-    if info and module.ram > info.heap:
-        raise Failure(
-            f"the module would take about {module.ram:,} bytes, and {info} has {info.heap:,}; "
-            "use tree.predictor, or a smaller model"
-        )
+    with ExitStack() as stack:
+        opened = None
+        if not architecture:
+            try:
+                opened = stack.enter_context(open_board(board or "auto"))
+            except Failure as error:
+                raise error if board else Failure(f"{error}; or name an architecture with --arch") from None
+            architecture = opened.info.architecture
+            if not (architecture and opened.target.compiled):
+                raise Failure(
+                    f"{opened.info} cannot load this native code; use --to python, or tree.predictor"
+                )
+        module = export.to_mpy(tree, architecture, typecode, missing)
+        if opened and (module.ram > opened.info.heap or not opened.can_import(module.content)):
+            raise Failure(
+                f"the module would take about {module.ram:,} bytes, and {opened.info} has too little RAM "
+                "to import it; use tree.predictor, or a smaller model"
+            )
     output.write_bytes(module.content)
     advice = (
         f"It is for {architecture} and takes about {module.ram:,} bytes of RAM.\n"

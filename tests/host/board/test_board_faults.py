@@ -15,7 +15,6 @@ import serial
 from click.testing import CliRunner
 from relay import Relay, Uart, intact, lost, noisy
 
-from id3host import shipped
 from id3host.board import BoardError, LinkError, deploy, open_board
 from id3host.board.virtual import VirtualBoard
 from id3host.cli import main
@@ -32,6 +31,7 @@ for _ in range(3):
     except KeyboardInterrupt:
         pass
 """
+NO_CRC = b"import sys, os\nsys.modules['binascii'] = os"  # as on an ESP8266
 NO_DEFLATE = b"""
 import builtins
 builtins.__import__ = lambda name, *_, real=__import__: real(name.replace("deflate", "absent"))
@@ -144,9 +144,13 @@ def test_a_device_that_is_not_micropython(relay, speech):
         pass
 
 
-def test_firmware_that_lacks_a_module(virtual):
-    put(virtual.port, "/boot.py", NO_DEFLATE)
-    with pytest.raises(LinkError, match=r"firmware has no module named .* install MicroPython 1\.23"):
+@pytest.mark.parametrize(
+    ("boot", "lacking"),
+    [(NO_DEFLATE, "absent"), (NO_DEFLATE.replace(b"deflate", b"hashlib"), "absent"), (NO_CRC, "crc32")],
+)
+def test_firmware_that_lacks_what_is_needed(virtual, boot, lacking):
+    put(virtual.port, "/boot.py", boot)
+    with pytest.raises(Failure, match=rf"firmware has no {lacking}, .* install MicroPython 1\.23"):
         put(virtual.port, "x", b"")
 
 
@@ -277,7 +281,7 @@ def test_full_flash_loses_nothing_and_can_still_be_read(tmp_path):
                     board.call("os.mkdir", f"/folder{number}")
         with open_board(virtual.port) as board:
             assert board.download("/log.csv") == b"precious"
-            with pytest.raises(BoardError, match="flash is full"):
+            with pytest.raises(Failure, match="0 KB free"):
                 deploy(board)
 
 
@@ -294,9 +298,9 @@ def test_an_interrupted_deploy_leaves_a_working_library_and_the_next_completes(v
         board.target = board.target.limited_to("bytecode")
         deploy(board, progress=lambda done, _: done >= share * size and cable.unplug())
     with open_board(virtual.port) as board:
-        assert board.call("verify.library", [])[0] == "/lib/id3/__init__.py"
-        assert len(deploy_as("bytecode", board).sent) == len(list(shipped.LIBRARY.glob("*.py")))
-        assert board.call("verify.library", [])[0] == "/lib/id3/__init__.mpy"
+        assert board.call("verify.location") == "/lib/id3/__init__.py"
+        assert deploy_as("bytecode", board).sent_bytes == size
+        assert board.call("verify.location") == "/lib/id3/__init__.mpy"
     assert top_folder(virtual.port) == ["lib"]
 
 

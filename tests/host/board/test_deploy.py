@@ -1,6 +1,7 @@
 """Deployment, checked with stock mpremote on a virtual board."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,13 +14,15 @@ import id3
 from id3host import shipped
 from id3host.board import deploy, open_board
 from id3host.board.build import Target, build
+from id3host.board.library import Library
 from id3host.board.virtual import VirtualBoard
 from id3host.cli import main
 from id3host.console.errors import Failure
 
 ROOT = Path(__file__).parents[3]
-MODULES = sorted(path.stem for path in shipped.LIBRARY.glob("*.py"))
-COMPILED = sorted([*(f"{name}.mpy" for name in MODULES), "installed.txt"])
+MODULES = sorted(path.relative_to(shipped.LIBRARY).as_posix() for path in shipped.LIBRARY.rglob("*.py"))
+COMPILED = sorted([*Library(Target("x64")).names, "installed.txt"])
+FIRST_RELEASE = "9f91225"
 KERNEL = "import micropython\n@micropython.viper\ndef double(x: int) -> int:\n    return 2 * x\n"
 TRAIN = (
     "import id3; print(id3.train(id3.read_csv('play_tennis.csv'), algorithm='id3').node_count, id3.__file__)"
@@ -34,13 +37,20 @@ def port(tmp_path):
 
 @pytest.fixture
 def library(tmp_path, monkeypatch):
-    """A small stand-in for the library, which a test may change."""
-    folder = tmp_path / "id3"
-    folder.mkdir()
-    shutil.copy(shipped.LIBRARY / "__init__.py", folder)
+    """A copy of the library, which a test may change."""
+    folder = shutil.copytree(shipped.LIBRARY, tmp_path / "id3", ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "kernel.py").write_text(KERNEL)
     monkeypatch.setattr(shipped, "LIBRARY", folder)
     return folder
+
+
+@pytest.fixture
+def first_release(tmp_path):
+    archive = subprocess.run(["git", "-C", ROOT, "archive", FIRST_RELEASE], capture_output=True, check=False)
+    if archive.returncode:
+        pytest.skip("needs the repository's history")
+    subprocess.run(["tar", "x", "-C", tmp_path], input=archive.stdout, check=True)
+    return tmp_path
 
 
 def mpremote(port, *words):
@@ -62,14 +72,14 @@ def id3_deploy(*words):
 
 def test_package_json_lists_every_library_file():
     package = json.loads((ROOT / "package.json").read_text())
-    assert sorted(package["urls"]) == [[f"id3/{name}.py", f"device/id3/{name}.py"] for name in MODULES]
+    assert sorted(package["urls"]) == [[f"id3/{name}", f"device/id3/{name}"] for name in MODULES]
     assert package["version"] == id3.__version__
 
 
 @pytest.mark.parametrize("kind", ["best", "bytecode", "source"])
 def test_each_build_trains_and_is_sent_once(port, kind):
     first, second = (json.loads(id3_deploy("--board", port, "--build", kind, "--json").stdout) for _ in "12")
-    assert (len(first["sent"]), second["sent"], second["removed"]) == (len(MODULES), [], [])
+    assert first["sent"] and (second["sent"], second["removed"]) == ([], [])
     assert trained_by(port) == "/lib/id3/__init__." + ("py" if kind == "source" else "mpy")
 
 
@@ -81,8 +91,25 @@ def test_a_copy_from_mip_trains_and_is_replaced(port):
         assert board.listdir("/lib/id3") == COMPILED
 
 
-def test_a_copied_folder_trains_and_is_replaced(port):
-    mpremote(port, "cp", "-r", shipped.LIBRARY, ":")
+@pytest.mark.parametrize("way", ["deploy", "mip"])
+def test_an_update_leaves_nothing_of_the_first_release(port, first_release, way):
+    if way == "mip":
+        mpremote(port, "mip", "install", first_release / "package.json")
+    else:
+        old = {**os.environ, "PYTHONPATH": f"{first_release}/host{os.pathsep}{first_release}/device"}
+        subprocess.run([sys.executable, "-m", "id3host", "deploy", "--board", port], env=old, check=True)
+    with open_board(port) as board:
+        assert any(name.startswith("_search.") for name in board.listdir("/lib/id3"))
+        board.upload(b"# mine", "/lib/id3/_mine.py")
+        deploy(board)
+        assert board.listdir("/lib/id3") == sorted([*COMPILED, "_mine.py"])
+    assert trained_by(port) == "/lib/id3/__init__.mpy"
+
+
+def test_a_copied_folder_trains_and_is_replaced(port, library):
+    (library / "data/__pycache__").mkdir()
+    (library / "data/__pycache__/table.cpython-312.pyc").touch()
+    mpremote(port, "cp", "-r", library, ":")
     assert trained_by(port) == "id3/__init__.py"
     with open_board(port) as board:
         deploy(board)
@@ -93,19 +120,13 @@ def test_a_copied_folder_trains_and_is_replaced(port):
 def test_the_users_files_stay_even_inside_an_old_copy(port, library, folder):
     mine = ["/main.py", "/lib/sensor.py", f"{folder}/notes.txt", f"{folder}/mine.py"]
     with open_board(port) as board:
-        for path in library.iterdir():
-            board.upload(path.read_bytes(), f"{folder}/{path.name}")
+        for path in library.rglob("*.py"):
+            board.upload(path.read_bytes(), f"{folder}/{path.relative_to(library).as_posix()}")
         for path in mine:
             board.upload(b"# mine", path)
         assert deploy(board).folder == folder
         assert [board.download(path) for path in mine] == [b"# mine"] * 4
-        assert board.listdir(folder) == [
-            "__init__.mpy",
-            "installed.txt",
-            "kernel.mpy",
-            "mine.py",
-            "notes.txt",
-        ]
+        assert board.listdir(folder) == sorted([*COMPILED, "kernel.mpy", "mine.py", "notes.txt"])
         assert board.call("id3.kernel.double", 21) == 42
         assert deploy(board).sent == []
 
@@ -131,12 +152,38 @@ def test_only_what_differs_is_sent_and_what_is_obsolete_goes(port, library):
     assert (done.sent, done.removed) == (["/lib/id3/kernel.mpy", "/lib/id3/other.mpy"], ["/lib/id3/old.mpy"])
 
 
-def test_a_library_that_does_not_import_fails_every_time(port, library):
-    (library / "broken.py").write_text("import csv")
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("import csv", "does not work: .*csv"),
+        ("Tree.predict = lambda *_: 'Adelie'", "wrong answers"),
+        ("Tree.to_bytes = lambda _: b'ID3'", "wrong answers"),
+    ],
+)
+def test_a_library_that_does_not_give_the_known_answers_fails_every_time(port, library, fault, words):
+    with (library / "__init__.py").open("a") as file:
+        file.write(fault)
     with open_board(port) as board:
         for _ in range(2):
-            with pytest.raises(Failure, match=r"does not import: .*csv"):
+            with pytest.raises(Failure, match=words):
                 deploy(board)
+
+
+def test_a_model_replaces_the_one_on_the_board(port, tmp_path):
+    model, rows = tmp_path / "model.id3", tmp_path / "rows.csv"
+    with open_board(port) as board:
+        for label in ("old", "new"):  # the files are of one size, and like all models have one CRC-32
+            rows.write_text(f"x,y\n1,{label}\n")
+            id3.train(id3.read_csv(str(rows))).save(str(model))
+            assert "/model.id3" in deploy(board, [model]).sent
+            assert board.download("/model.id3") == model.read_bytes()
+        assert deploy(board, [model]).sent == []
+
+
+def test_a_flash_too_small_is_refused_before_anything_is_sent(tmp_path):
+    with VirtualBoard(image=tmp_path / "small.img", flash=112 << 10) as virtual:
+        refused = id3_deploy("--board", virtual.port)
+    assert refused.exit_code == 1 and "KB free" in refused.stderr and "--to python" in refused.stderr
 
 
 def test_a_model_is_deployed_and_a_damaged_one_is_refused(port, tmp_path):
@@ -157,7 +204,6 @@ def test_a_model_is_deployed_and_a_damaged_one_is_refused(port, tmp_path):
         (7942, "armv7emsp"),  # Pico 2
         (11014, "xtensawin"),  # ESP32
         (12038 | 1 << 16, "rv32imc"),  # ESP32-C3, with a flag for an instruction set extension
-        (9990, "bytecode"),  # ESP8266
         (774, "bytecode"),  # no native code
         (4614, "source"),  # native code of revision 6.2
         (4871, "source"),  # a future version
