@@ -2,12 +2,13 @@
 
 import os
 
-from .loading import PENDING
 from .viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable
+
+PENDING = ".id3-new"  # added to a path while it is being replaced
 
 _ENOENT = const(2)
 _ENOSPC = const(28)

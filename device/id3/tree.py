@@ -1,4 +1,7 @@
-"""A trained model and the walk that answers a row. docs/format.md describes the arrays."""
+"""A trained model, and the walk that answers a row with one tree. docs/format.md describes the arrays.
+
+With `columns` and `loading` this must fit 8 KB of a board's heap, so all else is imported when called for.
+"""
 
 import sys
 from array import array
@@ -13,26 +16,16 @@ except ImportError:
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable, Iterator
 
-# Kinds of column.
-NUMBER = const(0)
-CATEGORY = const(1)
-CODED = const(2)  # categories that may also be given by their position, from 0
-UNUSED = const(3)
+    from .columns import Column
 
 _THRESHOLD = const(1)
 _RANGES = const(2)
 _EQUALS = const(3)
-_MULTIWAY = const(5)
-_MISSING_SEEN = const(8)
-_UNSEEN = const(255)
+_SUBSET = const(4)
+_SAW_MISSING = const(8)
 
-_NOT_A_FLOAT = (TypeError, OverflowError)  # a number came as text, or is too large
-_NONE, _ZERO = None, 0  # as objects, which viper's literals are not
-# A board finds a built-in only after searching all of a module's globals, which takes longer than the call.
-isinstance, len = isinstance, len  # type: ignore[has-type]
-_SEQUENCES = (list, tuple, array)
 # Where the walk turns a number into float32 bits. Only the thread that made it uses it.
 _FLOAT = array("f", (0,))
 _OWNER = get_ident()
@@ -40,73 +33,48 @@ _OWNER = get_ident()
 
 def load(path: "Any") -> "Tree":
     """Return the model saved at `path`."""
-    from .loading import load
+    try:
+        with open(str(path), "rb") as file:
+            return _read(file, path)
+    except OSError as error:
+        from .model.save import rescue
 
-    return load(path)
+        return rescue(str(path), error, _read)
 
 
 def from_bytes(data: bytes) -> "Tree":
     """Return the model that `Tree.to_bytes` gave."""
-    from .loading import from_bytes
+    from io import BytesIO
 
-    return from_bytes(data)
-
-
-def fold(text: str) -> str:
-    """Return the form in which words are compared: trimmed, and lower-case unless one letter long."""
-    data = text.encode().strip()  # bytes, so that CPython too folds ASCII alone
-    return (data.lower() if len(data) > 1 else data).decode()
+    return _read(BytesIO(data), "the model")
 
 
-class Column:
-    """One input of a model.
+def _read(file: "Any", name: "Any") -> "Tree":
+    from .loading import read, version
 
-    A NUMBER has `levels` bins and ranges from the key `low` to the key `high`. Any other kind has
-    `categories`, whose codes start at 1; code 0 is a missing value.
-    """
+    format = version(file)
+    if format == 2:
+        from .model.compact import read
+    try:
+        if 0 < format < 3:
+            return read(file, Tree)
+    except (ValueError, IndexError, OverflowError):
+        pass
+    from .model.save import refusal
 
-    levels = low = high = 0
-    categories: "Any" = ()
-    _folded: "Any" = None  # the codes by `fold`, made only if another spelling ever comes
-
-    def __init__(self, name: str, kind: int, categories: "Any" = ()) -> None:
-        self.name = name
-        self.kind = kind
-        if kind:
-            self.categories = []
-            self._codes: dict[str, int] = {}
-            for category in categories:
-                self.add(category)
-
-    def add(self, category: str) -> int:
-        self.categories.append(category)
-        code = self._codes[category] = len(self.categories)
-        if self._folded:
-            self._folded[fold(category)] = code
-        return code
-
-    def code(self, value: "Any") -> int:
-        """Return the code of a raw value: 0 if it is missing, 255 if it was never seen."""
-        if not isinstance(value, str):
-            known = isinstance(value, int) and self._codes.get(str(value))
-            if known:
-                return known
-            from .untidy import code_of_other
-
-            return code_of_other(self, value)
-        code = self._codes.get(value)
-        if code:
-            return code
-        if not self._folded:
-            self._folded = dict(zip(map(fold, self.categories), range(1, len(self.categories) + 1)))
-        value = fold(value)
-        return 0 if value in "?" else self._folded.get(value, _UNSEEN)
+    raise refusal(file, name)
 
 
 class Tree:
-    """A decision tree, or a forest of them if it has several `roots`."""
+    """A decision tree, or several if it has more `roots` than one.
+
+    Trees vote: each for its leaf's label or, if `soft`, with its leaf's counts. With an `answer` (see
+    `model.values`) their leaves hold numbers instead, and it says what they mean.
+    """
 
     notes: "Any" = ()  # what training did that the user should know of; not saved
+    recipe = b""  # how a window of readings becomes a row
+    lean = False  # has what does not change a prediction been left out?
 
     def __init__(
         self,
@@ -119,6 +87,7 @@ class Tree:
         extras: array,
         roots: "Any" = (0,),
         soft: bool = False,
+        answer: "Any" = None,
     ) -> None:
         self.columns = columns
         self.label_name = label_name
@@ -129,166 +98,182 @@ class Tree:
         self.extras = extras
         self.roots = roots
         self.soft = soft
+        self.answer = answer
 
     @property
     def node_count(self) -> int:
         return len(self.nodes) >> 2
 
-    @micropython.viper
-    def predict(self, row):  # type: ignore[no-untyped-def]
-        """Return the label for raw values in column order, or for a dict of them by name."""
-        if isinstance(row, _SEQUENCES) and int(len(row)) == int(len(self.columns)):
+    def predict(self, row: "Any") -> "Any":
+        """Return the label or number for raw values in column order, or for a dict of them by name."""
+        if (
+            not (self.roots[-1] or self.answer)
+            and isinstance(row, _SEQUENCES)
+            and len(row) == len(self.columns)
+        ):
             try:
-                if self.roots[-1]:  # a forest, since a first root is 0
-                    return self.labels[self.decide(row, None, -1)]
-                node = int(walk(self, 0, -1, row, None, -1))
-                return self.labels[ptr32(self.nodes)[node << 2] >> 8 & 255]
-            except _NOT_A_FLOAT:
+                return self.labels[_walk(0, 0, self, row)]
+            except (TypeError, OverflowError):  # a number came as text, or is too large
                 pass
-        return self.predict_untidy(row)
+        from .model.rows import predict
 
-    @micropython.viper
-    def walk(self, node: int, steps: int, row, buffer, first: int) -> int:  # type: ignore[no-untyped-def]
-        """Go down at most `steps` levels from `node`, or all if that is -1, and return the node reached.
+        return predict(self, row)
 
-        With `first` negative, `row` holds raw values. Otherwise its keys and codes start at `buffer[first]`.
+    def step(self, node: int, value: int) -> int:
+        """Return the child that a key or a code goes to from a test, or `node` itself if it stops there."""
+        head, child, operand, _ = self.nodes[4 * node : 4 * node + 4]
+        kind, extras = head & 7, self.extras
+        if kind == _THRESHOLD:
+            return child + (value > operand if value else head >> 4 & 1)
+        if kind == _EQUALS:
+            return child + (value != operand if value else head >> 4 & 1)
+        if kind == _SUBSET:
+            return child + ((~extras[operand + (value >> 5)] >> (value & 31) if value else head >> 4) & 1)
+        branch = extras[operand] if kind == _RANGES else operand
+        if not value:
+            return child + branch if head & _SAW_MISSING else node
+        if kind != _RANGES:
+            return child + value - 1 if value <= operand else node
+        while branch > 1 and value <= extras[operand + branch - 1]:
+            branch -= 1
+        return child + branch - 1
+
+    def predict_proba(self, row: "Any") -> "dict[Any, float]":
+        """Return each label's probability: its share of the leaf's rows, of the votes, or of the scores."""
+        from .model.rows import predict_proba
+
+        return predict_proba(self, row)
+
+    def predictor(
+        self, typecode: str = "f", missing: "int | None" = None, scaled: bool = False
+    ) -> "tuple[array, Callable[[], Any]]":
+        """Return an array to fill with a row, and a function that answers it without allocating."""
+        from .model.predictor import predictor
+
+        return predictor(self, typecode, missing, scaled)
+
+    def code(self, column: "str | int", category: "Any") -> int:
+        """Return the number that stands for a category in a predictor's inputs."""
+        from .model.routes import code
+
+        return code(self, column, category)
+
+    def explain(self, row: "Any") -> str:
+        """Return the tests that `row` meets and what they lead to, a line for each tree."""
+        from .model.text import explain
+
+        return explain(self, row)
+
+    def lines(self, format: str = "text", numbered: bool = False) -> "Iterator[str]":
+        """Yield the lines of `text`, so that a board can print a tree too large to hold as a string."""
+        from .model.text import lines
+
+        return lines(self, format, numbered)
+
+    def text(self, format: str = "text", numbered: bool = False) -> str:
+        """Return the model as "text", "indented", "questions" or "rules"; `numbered` adds node numbers."""
+        return "\n".join(self.lines(format, numbered))
+
+    __str__ = text
+
+    def rules(self) -> "list[str]":
+        """Return an IF ... THEN rule for each leaf, with its training counts."""
+        return list(self.lines("rules"))
+
+    def prune(
+        self,
+        count: "int | None" = None,
+        validation: "Any" = None,
+        tries: int = 1,
+        seed: int = 0,
+        nodes: "Any" = None,
+    ) -> "Tree":
+        """Return a copy in which some inner nodes are leaves; its `pruned` lists their numbers in this tree.
+
+        `nodes` names them. `count` draws that many at random, `tries` times, and keeps the draw that is best
+        on `validation` (a CSV path or rows). `validation` alone gives reduced-error pruning.
         """
-        nodes = ptr32(self.nodes)
-        sign = uint(1) << 31
-        coded = first >= 0
-        if coded:
-            cells = ptr32(buffer)
-        else:
-            none = _NONE
-            zero = _ZERO
-            buffer = _FLOAT
-            if int(get_ident()) != int(_OWNER):
-                buffer = buffer + buffer
-            cells = ptr32(ptr(buffer))
-            held = cells[0]  # put back at the end, in case this call interrupted another
-        node <<= 2  # from here on, where its four words start
-        while steps:
-            head = nodes[node]
-            kind = head & 7
-            if not kind:
-                break
-            steps -= 1
-            if coded:
-                value = uint(cells[(head >> 16) + first])
-            elif kind > _RANGES:
-                value = uint(self.columns[head >> 16].code(row[head >> 16]))
-            else:
-                raw = row[head >> 16]
-                value = uint(0)
-                if raw is not none:
-                    buffer[zero] = raw
-                    bits = uint(cells[0])
-                    if bits >> 31:
-                        if bits <= uint(511) << 23:  # above is NaN
-                            value = sign - (bits ^ sign)
-                    elif bits <= uint(255) << 23:
-                        value = sign | bits
-            operand = uint(nodes[node + 2])
-            if value and kind == _THRESHOLD:
-                node = int(value > operand) + nodes[node + 1] << 2
-                continue
-            branch = head >> 4 & 1  # where a missing value goes
-            if kind == _EQUALS:
-                if value:
-                    branch = int(value != operand)
-            else:
-                extras = ptr32(self.extras)
-                at = int(operand)
-                if kind == _MULTIWAY or kind == _RANGES:  # noqa: SIM109  (a tuple is an object)
-                    branch = at if kind == _MULTIWAY else extras[at]
-                    if not value:
-                        if not head & _MISSING_SEEN:
-                            break
-                    elif kind == _RANGES:
-                        while branch > 1 and value <= uint(extras[at + branch - 1]):
-                            branch -= 1
-                        branch -= 1
-                    elif value > operand:
-                        break
-                    else:
-                        branch = int(value) - 1
-                elif value:
-                    branch = 1 - (extras[at + (int(value) >> 5)] >> (int(value) & 31) & 1)
-            node = nodes[node + 1] + branch << 2
-        if not coded:
-            cells[0] = held
-        return node >> 2
+        from .model.prune import prune
 
-    def tidy(self, row: "Any") -> "Any":
-        from .untidy import tidy
+        if validation is not None:
+            from .score.evaluation import stops
 
-        return tidy(self, row)
+            validation = stops(self, validation)
+        return prune(self, count, validation, tries, seed, nodes)
 
-    def decide(self, row: "Any", cells: "Any", first: int) -> "Any":
-        from .votes import decide
-
-        return decide(self, row, cells, first)
-
-    def predict_untidy(self, row: "Any") -> "Any":
-        from .votes import predict_untidy
-
-        return predict_untidy(self, row)
-
-    def save(self, path: "Any") -> "Any":
+    def save(self, path: "Any") -> None:
+        """Write the model to `path`. A power cut at any moment leaves the old model or the new one."""
         from .model.save import save
 
-        return save(self, path)
+        save(self, str(path))
 
-    def to_bytes(self) -> "Any":
+    def to_bytes(self) -> bytes:
+        """Return the model as `save` would write it."""
         from .model.save import to_bytes
 
         return to_bytes(self)
 
-    def predict_proba(self, row: "Any") -> "Any":
-        from .model.explain import predict_proba
+    # Until their last callers have moved to model.rows.
+    def decide(self, row: "Any", cells: "Any", first: int) -> int:
+        from .model.rows import decide_rows, encode
 
-        return predict_proba(self, row)
+        width = len(self.columns)
+        return decide_rows(self, encode(self, row) if first < 0 else cells[first : first + width], width, 1)[
+            0
+        ]
 
-    def explain(self, row: "Any") -> "Any":
-        from .model.explain import explain
+    def walk(self, node: int, steps: int, row: "Any", cells: "Any", first: int) -> int:
+        from .model.rows import encode
 
-        return explain(self, row)
-
-    def text(self, *values: "Any", **options: "Any") -> "Any":
-        from .model.text import text
-
-        return text(self, *values, **options)
-
-    def lines(self, *values: "Any", **options: "Any") -> "Any":
-        from .model.text import lines
-
-        return lines(self, *values, **options)
-
-    def rules(self, *values: "Any", **options: "Any") -> "Any":
-        from .model.text import rules
-
-        return rules(self, *values, **options)
-
-    def prune(self, *values: "Any", **options: "Any") -> "Any":
-        from .model.prune import prune
-
-        return prune(self, *values, **options)
-
-    def predictor(self, *values: "Any", **options: "Any") -> "Any":
-        from .model.predictor import predictor
-
-        return predictor(self, *values, **options)
-
-    def code(self, *values: "Any", **options: "Any") -> "Any":
-        from .model.routes import code
-
-        return code(self, *values, **options)
-
-    def __str__(self) -> str:
-        return self.text()
+        if first < 0:
+            cells, first = encode(self, row), 0
+        while steps and self.nodes[4 * node] & 7:
+            node, last = self.step(node, cells[first + (self.nodes[4 * node] >> 16)]), node
+            steps = node != last and steps - 1
+        return node
 
 
-walk = Tree.walk  # found sooner here than as a method
-if type(walk) is type(fold):  # not compiled as viper
+@micropython.viper
+def _walk(at: int, head: int, tree, row) -> int:  # type: ignore[no-untyped-def]
+    """Return the index of a single tree's label. The first two are variables: only they get registers."""
+    nodes = ptr32(tree.nodes)
+    none = _NONE
+    zero = _ZERO
+    buffer = _FLOAT
+    if int(get_ident()) != int(_OWNER):
+        buffer = buffer + buffer
+    bits = ptr32(ptr(buffer))
+    held = bits[0]  # put back at the end, in case this call interrupted another
+    sign = uint(1) << 31
+    while True:
+        head = nodes[at]
+        if not head & 7:
+            break
+        raw = row[head >> 16]
+        value = uint(0)
+        if head & 7 > _RANGES:
+            value = uint(tree.columns[head >> 16].code(raw))
+        elif raw is not none:
+            buffer[zero] = raw
+            size = uint(bits[0]) & (sign - 1)
+            if size <= uint(255) << 23:  # above is NaN
+                value = sign + size if size == uint(bits[0]) else sign - size
+                if head & 7 == _THRESHOLD:  # the commonest case, without a call
+                    at = int(value > uint(nodes[at + 2])) + nodes[at + 1] << 2
+                    continue
+        child = int(tree.step(at >> 2, value)) << 2
+        if child == at:
+            break
+        at = child
+    bits[0] = held
+    return head >> 8 & 255
+
+
+_NONE, _ZERO = None, 0  # as objects, which viper's literals are not
+_SEQUENCES = (list, tuple, array)
+if type(_walk) is type(load):  # not compiled as viper
     from .views import unsigned as ptr
     from .viper import ptr32, uint
+
+from .columns import CATEGORY, CODED, NUMBER, UNUSED, Column  # noqa  (until no import of these is left)
+from .untidy import fold  # noqa

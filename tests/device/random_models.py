@@ -2,11 +2,13 @@
 
 from array import array
 
+from id3.columns import CATEGORY, CODED, NUMBER, UNUSED, Column
 from id3.keys import INFINITY, ZERO, float_of, key_of
-from id3.model.explain import path
-from id3.model.nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, Builder, Node
+from id3.model.nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, Builder
+from id3.model.rows import encode, path
+from id3.model.values import Scores, as_quantity
 from id3.random import Random
-from id3.tree import CATEGORY, CODED, NUMBER, UNUSED, Column, Tree
+from id3.tree import Tree
 
 WHOLE = {"h": (-32768, 32767), "H": (0, 65535), "i": (-(1 << 31), (1 << 31) - 1)}
 # Where a type ends, a sign changes, or float32 stops holding every integer.
@@ -70,6 +72,42 @@ def random_model(seed, nodes=60, trees=1, soft=False, deep=False, labels=("no", 
     )
 
 
+def valued_model(seed, trees, labels, most, counted):
+    """Trees of two branches a test. A tree's leaves have one label, but for those of the third."""
+    random, builder, shape, roots = Random(seed), Builder(), columns(), []
+
+    def leaf():
+        label = len(roots) if len(roots) != 3 else random.below(9)
+        counts = [(0, 1 + random.below(9))] * counted
+        return builder.leaf(label % max(1, len(labels)), counts, random.below(2 * most) - most)
+
+    for _ in range(trees):
+        roots.append(builder.node_count)
+        open_nodes = [leaf()]
+        while len(open_nodes) < 6:
+            column = pick(random, (0, 0, 1, 3, 3, 4, 5, 6, 7))
+            kind, operand, _ = question(random, shape[column], builder.extras, False)
+            if kind not in (RANGES, MULTIWAY):
+                node = open_nodes.pop(random.below(len(open_nodes)))
+                builder.split(
+                    node, kind, column, operand, builder.node_count, random.below(2), not random.below(3)
+                )
+                open_nodes += [leaf(), leaf()]
+    return Tree(shape, "answer", labels, "boost", builder.nodes, builder.counts, builder.extras, roots)
+
+
+def boosted(seed, trees=5, labels=("no", "yes", "maybe")):
+    tree = valued_model(seed, trees, list(labels), 200, False)
+    tree.answer = Scores([64, 0, -30, 25][: len(labels) + 1])
+    return tree
+
+
+def regression(seed, trees=1):
+    tree = valued_model(seed, trees, [], 30000, trees == 1)
+    as_quantity(tree, key_of(-3.5), key_of(80), 30000, 1, trees)
+    return tree
+
+
 def question(random, column, extras, deep):
     """Return a node's kind, its operand, and how many branches it has for values that are not missing.
 
@@ -121,8 +159,8 @@ def random_rows(tree, count, seed=0, typecode="f", missing=True):
     while len(rows) < count:
         row = rows[-1][:]
         for _ in range(3):
-            way = path(tree, row, pick(random, tree.roots))[-pick(random, (2, 3, 4, 9999)) :]
-            node = Node(tree, pick(random, way[:-1] or way))
+            way = path(tree, encode(tree, row), pick(random, tree.roots))[-pick(random, (2, 3, 4, 9999)) :]
+            node = pick(random, way[:-1] or way)
             near = list(node.edges) if node.kind == RANGES else [node.operand or ZERO]
             row[node.column_index] = value(node.column, near)
         rows.append(row)

@@ -1,7 +1,7 @@
 """The options that pick columns or give their types. Loaded only when one is set."""
 
 from ..errors import DataError
-from ..tree import fold
+from ..untidy import fold
 from ..viper import const
 
 TYPE_CHECKING = const(False)

@@ -1,7 +1,7 @@
 """Tables kept as one text file a column, with one integer a line."""
 
+from ..columns import CODED
 from ..errors import DataError
-from ..tree import CODED
 from ..viper import const
 from .scan import open_file
 from .table import Table

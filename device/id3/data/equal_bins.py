@@ -8,7 +8,7 @@ from ..viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from ..tree import Column
+    from ..columns import Column
 
 _GUARD_BITS = const(24)
 

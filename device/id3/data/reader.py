@@ -1,8 +1,8 @@
 """Builds a table from scanned text: one pass to learn what each column is, one to write the cells."""
 
 from .. import memory as _memory
+from ..columns import CATEGORY, NUMBER, UNUSED, Column
 from ..errors import DataError
-from ..tree import CATEGORY, NUMBER, UNUSED, Column
 from ..viper import const, words
 from . import bins as _bins
 from .parser import MOST_CLASSES, Parser

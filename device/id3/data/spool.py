@@ -4,8 +4,8 @@ import struct
 from binascii import hexlify
 
 from .. import memory as _memory
+from ..columns import Column
 from ..errors import DataError
-from ..tree import Column
 from ..viper import const
 from .choices import position
 from .number_lines import NumberLines

@@ -1,7 +1,7 @@
 """What `print(table)` says."""
 
+from ..columns import NUMBER, UNUSED
 from ..keys import text_of
-from ..tree import NUMBER, UNUSED
 from ..viper import const
 
 TYPE_CHECKING = const(False)

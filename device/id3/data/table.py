@@ -1,8 +1,8 @@
 """A table to learn from: one byte a cell, in RAM if it fits and on flash if not."""
 
 from .. import memory as _memory
+from ..columns import NUMBER
 from ..steps import Status, run
-from ..tree import NUMBER
 from ..viper import const, expect
 from .reader import MOST_ROWS, Reader
 from .scan import Scanner, buffer_size, open_file
@@ -11,8 +11,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
+    from ..columns import Column
     from ..steps import Progress, Steps
-    from ..tree import Column
 
 
 class Table:

@@ -1,6 +1,6 @@
 """Turns the words of one column into codes. Only a spelling not met before leaves the kernel."""
 
-from ..tree import fold
+from ..untidy import fold
 from ..viper import const, micropython, ptr8, ptr16, ptr32, words
 
 TYPE_CHECKING = const(False)

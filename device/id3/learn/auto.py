@@ -2,7 +2,7 @@
 
 from array import array
 
-from ..model.trim import Trimmer
+from ..model.prune import Trimmer
 from ..viper import const, micropython, ptr32, uint, words
 from .grow import Grower
 from .identifiers import usable
@@ -127,7 +127,7 @@ def _best_tree(
         yield
         tree, estimate = _prune(trimmer)
         if max_nodes and tree.node_count > max_nodes:
-            from ..model.cap import cap
+            from ..model.prune import cap
 
             tree, estimate = _prune(Trimmer((yield from cap(tree, max_nodes))))
         if not best or estimate < best[0]:

@@ -1,7 +1,7 @@
 """`algorithm="evolve"`: breeds a population of whole trees. docs/evolution.md gives the reasons."""
 
 from ..data.store import Rows
-from ..model.trim import Trimmer
+from ..model.prune import Trimmer
 from ..random import Random
 from ..viper import const, words
 from .breed import vary

@@ -2,8 +2,9 @@
 
 from array import array
 
+from ..columns import NUMBER
 from ..model.nodes import EQUALS, SUBSET, THRESHOLD, Builder
-from ..tree import NUMBER, Tree
+from ..tree import Tree
 from ..viper import const, micropython, ptr8, ptr32
 from .genomes import COLUMN, MEMBERS, NO, SIZE, TEST, YES
 from .grow import threshold

@@ -46,7 +46,7 @@ def learn(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
         yield from grower.grow(status)
         tree = grower.tree("forest")
         if max_nodes:
-            from ..model.cap import cap
+            from ..model.prune import cap
 
             tree = yield from cap(tree, max_nodes)
         if forest:

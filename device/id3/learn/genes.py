@@ -4,7 +4,7 @@ Every test is a set of a column's cell values, so one kernel serves thresholds, 
 missing values (cell 0) alike.
 """
 
-from ..tree import NUMBER
+from ..columns import NUMBER
 from ..viper import const
 from .genomes import COLUMN, MEMBERS
 from .search import ABOVE, BELOW, EQUALS, KIND, SUBSET, THRESHOLD, Search

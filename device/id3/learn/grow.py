@@ -2,7 +2,8 @@
 
 from array import array
 
-from ..tree import NUMBER, Tree
+from ..columns import NUMBER
+from ..tree import Tree
 from ..viper import const, micropython, ptr32, uint, words
 from . import search as _search
 from .search import BRANCHES, COLUMN, EQUALS, KIND, LAST, MULTIWAY, RANGES, SHIFT, SPENT, SUBSET, THRESHOLD
@@ -142,7 +143,7 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
     yield from grower.grow(status)
     tree = grower.tree(options["algorithm"])
     if options["max_nodes"]:
-        from ..model.cap import cap
+        from ..model.prune import cap
 
         tree = yield from cap(tree, options["max_nodes"])
     return tree

@@ -1,8 +1,9 @@
 """Spots columns that say which row this is, or when it was taken, and nothing about its class."""
 
+from ..columns import NUMBER
 from ..data.bins import FELL, HELD, ROSE
 from ..keys import float_of
-from ..tree import NUMBER, fold
+from ..untidy import fold
 from ..viper import const
 
 TYPE_CHECKING = const(False)

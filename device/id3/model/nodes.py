@@ -1,14 +1,15 @@
-"""A readable view of a tree's flat arrays, and a way to build them, for printers, exporters and learners."""
+"""How a node is packed (see docs/format.md): `Node` reads one, and `Builder` writes them."""
 
 from array import array
 
-from ..viper import const
+from ..viper import const, micropython, ptr32, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from typing import Any, Iterator
+    from typing import Any, Iterable, Iterator
 
-    from ..tree import Column, Tree
+    from ..columns import Column
+    from ..tree import Tree
 
 LEAF = const(0)
 THRESHOLD = const(1)  # branch 0 takes keys up to `operand`; an operand of 0 asks "is it missing?"
@@ -16,6 +17,9 @@ RANGES = const(2)  # branch n takes keys up to `edges[n]`, and the next branch t
 EQUALS = const(3)  # branch 0 takes the code `operand`; an operand of 0 asks "is it missing?"
 SUBSET = const(4)  # branch 0 takes the codes in `members`
 MULTIWAY = const(5)  # branch n takes the code n + 1
+
+UNSEEN = const(255)  # the code of a category that training never saw
+NO_VALUE = const(1 << 16)  # added to a leaf's value, which may be negative, to make its operand
 
 
 class Node:
@@ -52,6 +56,11 @@ class Node:
         return self.tree.labels[self.label_index]
 
     @property
+    def value(self) -> int:
+        """What a leaf adds to the total of its label, in a model that has an `answer`."""
+        return self.operand - NO_VALUE
+
+    @property
     def counts(self) -> "list[tuple[int, int]]":
         """(label index, training rows) for each class that came here; 16-bit shares in a soft forest."""
         nodes, at = self.tree.nodes, 4 * self.index
@@ -74,9 +83,90 @@ class Node:
 
     @property
     def members(self) -> "list[int]":
-        """The codes that take branch 0; 255 among them stands for categories never seen."""
-        extras = self.tree.extras
-        return [code for code in range(1, 256) if extras[self.operand + (code >> 5)] >> (code & 31) & 1]
+        """The codes that take branch 0; UNSEEN may be among them."""
+        extras, codes = self.tree.extras, list(range(1, len(self.column.categories) + 1)) + [UNSEEN]
+        return [code for code in codes if extras[self.operand + (code >> 5)] >> (code & 31) & 1]
+
+    @property
+    def question(self) -> "Any":
+        """What a test compares with, as `Builder.operand` takes it."""
+        if self.kind in (RANGES, SUBSET):
+            return tuple(self.edges if self.kind == RANGES else self.members)
+        return self.operand
+
+
+class Builder:
+    """Makes the arrays that `Tree` takes. Add a parent before its children, and these one after another.
+
+    `size` is the number of nodes to come, if known: an array that grows needs room for two on a board.
+    """
+
+    def __init__(self, size: int = 0) -> None:
+        self.nodes = words(4 * size)
+        self.counts = array("I")
+        self.extras = array("I")
+        self.node_count = 0
+
+    def leaf(self, label_index: int, counts: "Any" = (), value: "int | None" = None) -> int:
+        """Add a leaf with (label index, count) pairs, and return its index."""
+        for label, count in counts:
+            if count:
+                self.counts.append(count << 8 | label)
+        at, operand = 4 * self.node_count, 0 if value is None else value + NO_VALUE
+        self.nodes[at : at + 4] = array("I", (label_index << 8, 0, operand, len(self.counts)))
+        self.node_count += 1
+        return at >> 2
+
+    def operand(self, kind: int, question: "Any") -> int:
+        """Return the operand for a test: `question` is a key or a code, or else its edges or its members."""
+        if kind not in (RANGES, SUBSET):
+            return question
+        at = len(self.extras)
+        if kind == RANGES:
+            self.extras.extend(array("I", [len(question) + 1] + list(question)))
+        else:
+            self.extras.extend(words(8))
+            for code in question:
+                self.extras[at + (code >> 5)] |= 1 << (code & 31)
+        return at
+
+    def split(
+        self,
+        index: int,
+        kind: int,
+        column: int,
+        operand: int,
+        child: int,
+        missing_branch: int = 0,
+        saw_missing: bool = False,
+    ) -> None:
+        """Turn a leaf into a test."""
+        self.nodes[4 * index] |= column << 16 | missing_branch << 4 | saw_missing << 3 | kind
+        self.nodes[4 * index + 1] = child
+        self.nodes[4 * index + 2] = operand
+
+    def split_like(self, index: int, node: Node, column: int, question: "Any", child: int) -> None:
+        """Turn a leaf into a test of the same kind as `node`, which treats missing values alike."""
+        missing_branch = 0 if node.kind in (RANGES, MULTIWAY) else node.missing_branch or 0
+        operand = self.operand(node.kind, question)
+        self.split(index, node.kind, column, operand, child, missing_branch, node.saw_missing)
+
+    def like(self, tree: "Tree", roots: "Any", columns: "list[Column] | None" = None) -> "Tree":
+        """Return a model that has these nodes, and all else from `tree`."""
+        model = type(tree)(
+            tree.columns if columns is None else columns,
+            tree.label_name,
+            tree.labels,
+            tree.algorithm,
+            self.nodes,
+            self.counts,
+            self.extras,
+            roots,
+            tree.soft,
+            tree.answer,
+        )
+        model.notes, model.recipe, model.lean = tree.notes, tree.recipe, tree.lean
+        return model
 
 
 def walk(tree: "Tree", root: int = 0) -> "Iterator[tuple[Node, int, Node | None, int]]":
@@ -95,33 +185,54 @@ def only_one_tree(tree: "Tree", action: str) -> None:
         raise ValueError("%s needs a single tree, not a forest" % action)
 
 
-class Builder:
-    """Makes the arrays that `Tree` takes. Add a parent before its children, and these one after another."""
+def set_value(tree: "Tree", index: int, value: int) -> None:
+    """Give a leaf a value, from -65,535 to 65,535."""
+    tree.nodes[4 * index + 2] = value + NO_VALUE
 
-    def __init__(self) -> None:
-        self.nodes = array("I")
-        self.counts = array("I")
-        self.extras = array("I")
 
-    def leaf(self, label_index: int, counts: "Any") -> int:
-        """Add a leaf with (label index, count) pairs, and return its index."""
-        for label, count in counts:
-            if count:
-                self.counts.append(count << 8 | label)
-        self.nodes.extend(array("I", (label_index << 8, 0, 0, len(self.counts))))
-        return (len(self.nodes) >> 2) - 1
+def tested(tree: "Tree") -> "list[int]":
+    """Return the indexes of the columns that some node tests, in order."""
+    nodes = tree.nodes
+    return sorted({nodes[at] >> 16 for at in range(0, len(nodes), 4) if nodes[at] & 7})
 
-    def split(
-        self,
-        index: int,
-        kind: int,
-        column: int,
-        operand: int,
-        child: int,
-        missing_branch: int = 0,
-        saw_missing: bool = False,
-    ) -> None:
-        """Turn a leaf into a test. RANGES and SUBSET point their operand at words added to `extras`."""
-        self.nodes[4 * index] |= column << 16 | missing_branch << 4 | saw_missing << 3 | kind
-        self.nodes[4 * index + 1] = child
-        self.nodes[4 * index + 2] = operand
+
+def narrow(tree: "Tree", indexes: "Iterable[int]") -> "Tree":
+    """Return a copy that has only these columns, which must include all that are `tested`."""
+    indexes, builder = list(indexes), Builder()
+    builder.counts, builder.extras = tree.counts, tree.extras
+    builder.nodes = nodes = tree.nodes[:]
+    for at in range(0, len(nodes), 4):
+        if nodes[at] & 7:
+            nodes[at] = nodes[at] & 0xFFFF | indexes.index(nodes[at] >> 16) << 16
+    return builder.like(tree, tree.roots, [tree.columns[index] for index in indexes])
+
+
+def first_trees(tree: "Tree", count: int) -> "Tree":
+    """Return a copy with only the first `count` trees of a model whose trees lie one after another."""
+    builder = Builder()
+    builder.nodes = tree.nodes[: 4 * tree.roots[count] if count < len(tree.roots) else len(tree.nodes)]
+    builder.counts, builder.extras = tree.counts[: builder.nodes[-1]], tree.extras[:]
+    return builder.like(tree, tree.roots[:count])
+
+
+def join(forest: "Tree", tree: "Tree") -> None:
+    """Add the trees of `tree` to `forest`."""
+    before = forest.node_count
+    forest.nodes.extend(tree.nodes)
+    _renumber(4 * before, forest.nodes, len(forest.nodes), len(forest.counts), len(forest.extras))
+    forest.counts.extend(tree.counts)
+    forest.extras.extend(tree.extras)
+    forest.roots = list(forest.roots) + [before + root for root in tree.roots]
+
+
+@micropython.viper
+def _renumber(at: int, nodes: ptr32, end: int, counts_before: int, extras_before: int):
+    nodes_before = at >> 2
+    while at < end:
+        kind = nodes[at] & 7
+        if kind:
+            nodes[at + 1] += nodes_before
+        if kind == RANGES or kind == SUBSET:  # noqa: SIM109  (a tuple is an object)
+            nodes[at + 2] += extras_before
+        nodes[at + 3] += counts_before
+        at += 4

@@ -26,7 +26,7 @@ FLOAT = const(3)  # here a position is doubled, plus 1 if NaN goes right
 
 
 def predictor(
-    tree: "Tree", typecode: str = "f", missing: "int | None" = None
+    tree: "Tree", typecode: str = "f", missing: "int | None" = None, scaled: bool = False
 ) -> "tuple[array, Callable[[], Any]]":
     """Return an array to fill with a row, and a function that gives its label without allocating.
 

@@ -1,14 +1,15 @@
 """Where a node sends each value, as the walk itself answers: what predictors and exports are built from."""
 
-from ..tree import CODED
-from ..viper import const, words
+from ..columns import CODED
+from ..viper import const
 from .nodes import RANGES, Node
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..tree import Column, Tree
+    from ..columns import Column
+    from ..tree import Tree
 
 UNSEEN = const(255)
 ZERO = 1 << 31
@@ -62,12 +63,10 @@ class Router:
 
     def __init__(self, tree: "Tree") -> None:
         self.tree = tree
-        self._row = words(len(tree.columns))
 
     def step(self, node: Node, value: int) -> int:
         """Return where a key or a code goes."""
-        self._row[node.column_index] = value
-        return self.tree.walk(node.index, 1, None, self._row, 0)
+        return self.tree.step(node.index, value)
 
     def spans(self, node: Node, typecode: str, missing: "int | None") -> "list[tuple[int, int]]":
         """Return (greatest value, where it goes) for each run of an input's values, from the least up.

@@ -1,30 +1,101 @@
-"""A tree as text, a line at a time, so that a board can print one too large to hold as a string."""
+"""A model in words: what a branch asks, the trees as text or rules, and why a row got its answer."""
 
+from ..columns import NUMBER
+from ..errors import refuse
+from ..keys import ZERO, text_of
 from ..viper import const
-from .conditions import Condition
-from .nodes import Node, walk
+from .nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, UNSEEN, Node, walk
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from typing import Iterator
+    from typing import Any, Iterator
 
     from ..tree import Tree
 
-
-def text(tree: "Tree", format: str = "text", numbered: bool = False) -> str:
-    """Return the model as "text", "indented", "questions" or "rules"; `numbered` adds node numbers."""
-    return "\n".join(lines(tree, format, numbered))
+_TOP = (1 << 32) - 1
+_ONE = ZERO + (127 << 23)
 
 
-def rules(tree: "Tree") -> "list[str]":
-    """Return an IF ... THEN rule for each leaf, with its training counts."""
-    return list(lines(tree, "rules"))
+class Condition:
+    """The values that take one branch: keys above `low` up to `high`, or the categories in `codes`."""
+
+    def __init__(self, node: Node, branch: int) -> None:
+        self.column = column = node.column
+        self.takes_missing = branch == node.missing_branch
+        self.saw_missing = node.saw_missing
+        self.low, self.high = 0, _TOP
+        self.codes = every = set(range(1, len(column.categories) + 1))
+        self.partial = node.tree.lean and column.kind != NUMBER and node.kind != MULTIWAY
+        if self.partial:  # the categories that it no longer names count as never seen
+            every.add(UNSEEN)
+        if node.kind in (THRESHOLD, RANGES):
+            edges = [0] + ([node.operand] if node.kind == THRESHOLD else list(node.edges)) + [_TOP, 0]
+            self.low, self.high = edges[branch], edges[branch + 1]
+        elif node.kind == MULTIWAY:
+            self.codes = every & {branch + 1}
+        elif node.kind in (EQUALS, SUBSET):
+            chosen = {node.operand} if node.kind == EQUALS else set(node.members)
+            self.codes = every - chosen if branch else every & chosen
+
+    def narrow(self, other: "Condition") -> None:
+        """Also ask what another condition on the same column does."""
+        self.low, self.high = max(self.low, other.low), min(self.high, other.high)
+        self.codes = self.codes & other.codes
+        self.takes_missing = self.takes_missing and other.takes_missing
+        self.saw_missing = self.saw_missing or other.saw_missing
+
+    def text(self, equals: str = "=") -> str:
+        name, values = self.column.name, self.values(equals)
+        if self.low and _TOP > self.high > self.low and not self._is_zero_or_one():
+            strict, number = _edge(self.low)
+            name, values = number + (" <= " if strict else " < ") + name, values[values.index("<") :]
+        return name + " " + values
+
+    def values(self, equals: str = "=") -> str:
+        """Return the condition without its column's name, as for a label on an edge."""
+        worded, every = self.column.kind != NUMBER, len(self.column.categories) + self.partial
+        if not (self.codes if worded else self.low < self.high):
+            return equals + " ?"
+        if len(self.codes) == every and (self.low, self.high) == (0, _TOP) and (every != 1 or self.partial):
+            return "!= ?"
+        if worded:
+            text = self._categories(equals)
+        elif self._is_zero_or_one():
+            text = equals + (" 1" if self.low else " 0")
+        else:
+            sides = []
+            for key, signs in ((self.low, ("> ", ">= ")), (self.high, ("<= ", "< "))):
+                if 0 < key < _TOP:
+                    strict, number = _edge(key)
+                    sides.append(signs[strict] + number)
+            text = " and ".join(sides)
+        return text + " (or missing)" if self.takes_missing and self.saw_missing else text
+
+    def _categories(self, equals: str) -> str:
+        categories = self.column.categories
+        names = [name for at, name in enumerate(categories) if at + 1 in self.codes]
+        others = [name for at, name in enumerate(categories) if at + 1 not in self.codes]
+        if UNSEEN in self.codes if self.partial else len(names) > 1 and len(others) < len(names):
+            return "!= " + others[0] if len(others) == 1 else "not in {" + ", ".join(others) + "}"
+        return equals + " " + names[0] if len(names) == 1 else "in {" + ", ".join(names) + "}"
+
+    def _is_zero_or_one(self) -> bool:
+        return (self.column.levels, self.column.low, self.column.high) == (2, ZERO, _ONE)
+
+
+def _edge(key: int) -> "tuple[bool, str]":
+    """Return whether "up to `key`" is shorter said as "under the next number", and the number to say."""
+    own, following = text_of(key), text_of(key + 1)
+    strict = len(following) < len(own) and following != "inf"
+    return strict, following if strict else own
 
 
 def lines(tree: "Tree", format: str = "text", numbered: bool = False) -> "Iterator[str]":
-    """Yield the lines of `text`."""
+    """Yield the lines of `Tree.text`."""
     if format not in ("text", "indented", "questions", "rules"):
-        raise ValueError("format must be text, indented, questions or rules, not %r" % (format,))
+        refuse("format", "text, indented, questions or rules", format)
+    if tree.answer and tree.answer.heading(tree):
+        yield tree.answer.heading(tree)
     for position, root in enumerate(tree.roots):
         if len(tree.roots) > 1:
             yield "Tree %d of %d" % (position + 1, len(tree.roots))
@@ -36,13 +107,58 @@ def lines(tree: "Tree", format: str = "text", numbered: bool = False) -> "Iterat
             yield from _questions(tree, root, numbered, format == "questions")
 
 
+def explain(tree: "Tree", row: "Any") -> str:
+    """Return the tests that `row` meets and what they lead to, a line for each tree."""
+    from ..untidy import tidy
+    from .rows import encode, path
+
+    row = tidy(tree, row)
+    cells = encode(tree, row)
+    said = [_reasons(path(tree, cells, root), row, cells) for root in tree.roots]
+    if tree.answer:
+        return tree.answer.explain(tree, cells, said)
+    if len(said) > 1:
+        said.append("The vote gives %s = %s" % (tree.label_name, tree.predict(row)))
+    return "\n".join(said)
+
+
+def leaf_text(leaf: Node) -> str:
+    """Return what a leaf answers, or adds to the answer."""
+    return leaf.tree.answer.leaf_text(leaf) if leaf.tree.answer else str(leaf.label)
+
+
+def _reasons(nodes: "list[Node]", row: "list[Any]", cells: "Any") -> str:
+    reasons, last = [], nodes[-1]
+    for node, following in zip(nodes, nodes[1:] + [last]):
+        if not node.kind:
+            break
+        column, value = node.column, cells[node.column_index]
+        if not value:
+            reasons.append(column.name + " is missing")
+        elif column.kind and value == UNSEEN and (node is last or not node.tree.lean):
+            reasons.append("%s = %s was never seen" % (column.name, row[node.column_index]))
+        else:
+            reasons.append(Condition(node, following.index - node.children[0]).text())
+    return (", ".join(reasons) + ", so " if reasons else "") + _conclusion(last, not last.tree.soft)
+
+
+def _conclusion(node: Node, supported: bool = True) -> str:
+    tree, rows = node.tree, node.rows
+    said = tree.answer.conclusion(node) if tree.answer else "%s = %s" % (tree.label_name, node.label)
+    if not (supported and tree.counts):
+        return said
+    if tree.answer:
+        return "%s (%d row%s)" % (said, rows, "s" * (rows != 1))
+    return "%s (%s)" % (said, _shares(node) if tree.soft else "%d of %d rows" % (rows - node.errors, rows))
+
+
 def _number(node: Node, numbered: bool) -> str:
     return "[%d] " % node.index if numbered else ""
 
 
 def _branches(tree: "Tree", root: int, numbered: bool) -> "Iterator[str]":
     for node, depth, parent, branch in walk(tree, root):
-        label = "" if node.kind else " " + str(node.label)
+        label = "" if node.kind else " " + leaf_text(node)
         if parent:
             yield (
                 "| " * (depth - 1) + _number(node, numbered) + Condition(parent, branch).text() + " :" + label
@@ -62,7 +178,7 @@ def _questions(tree: "Tree", root: int, numbered: bool, spelled: bool) -> "Itera
             continue
         start = "   " * depth + answer + _number(node, numbered and not branch)
         if not node.kind:
-            yield start + (_shares(node) if spelled else str(node.label))
+            yield start + (_shares(node) if spelled and tree.counts and not tree.answer else leaf_text(node))
             continue
         question = Condition(node, branch).text("==")
         yield start + ("Is " + question.rstrip("?") + "?" if spelled else question)
@@ -98,6 +214,4 @@ def _rules(tree: "Tree", root: int, numbered: bool) -> "Iterator[str]":
         premise = (
             "IF " + " AND ".join([condition.text() for condition in merged]) + " THEN" if merged else "ALWAYS"
         )
-        rows = node.rows
-        support = _shares(node) if tree.soft else "%d of %d rows" % (rows - node.errors, rows)
-        yield "%s%s %s = %s (%s)" % (_number(node, numbered), premise, tree.label_name, node.label, support)
+        yield "%s%s %s" % (_number(node, numbered), premise, _conclusion(node))

@@ -1,10 +1,10 @@
 """Scores a model on a CSV file or on rows, a batch at a time."""
 
 from .. import memory as _memory
+from ..columns import NUMBER, UNUSED
 from ..errors import DataError
 from ..steps import Status
-from ..tree import NUMBER, UNUSED, fold
-from ..untidy import tidy
+from ..untidy import fold, tidy
 from ..viper import const
 
 TYPE_CHECKING = const(False)
@@ -191,3 +191,9 @@ def _from_file(
                 progress(status)
     if not rows:
         raise DataError("there are no rows of data", path)
+
+
+def stops(tree: "Tree", data: "Any") -> "Iterator[tuple[int, int]]":
+    """Yield the node where each row stops, and its label's index."""
+    for row, cells, first, answer in examples(tree, data, Score(tree.labels)):
+        yield tree.walk(0, -1, row, cells, first), answer

@@ -1,9 +1,9 @@
 """The table of every column's gain at a node. The search that training uses finds each one."""
 
+from ..columns import NUMBER
 from ..learn.grow import SPLITS, Grower
 from ..learn.search import BRANCHES, KIND
 from ..model.nodes import Builder, walk
-from ..tree import NUMBER
 from ..viper import const, words
 from .measures import entropy, gini
 

@@ -1,6 +1,6 @@
 """Tells whether a reading is like those taught under the label that a model gives it."""
 
-from ..tree import NUMBER, UNUSED
+from ..columns import NUMBER, UNUSED
 from ..untidy import tidy
 from ..viper import const
 

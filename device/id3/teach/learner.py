@@ -4,7 +4,8 @@ import sys
 
 from .. import files, memory
 from ..errors import check_count, check_names, refuse
-from ..tree import fold, load
+from ..tree import load
+from ..untidy import fold
 from ..viper import const
 from . import values
 from .log import WORDS, Log, class_of

@@ -3,7 +3,7 @@
 import struct
 
 from ..errors import option
-from ..tree import fold
+from ..untidy import fold
 from ..viper import const
 from .log import NUMBERS, WORDS, kind_of
 

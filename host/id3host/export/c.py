@@ -2,9 +2,10 @@
 
 import textwrap
 
+from id3.columns import CODED
 from id3.model.nodes import Node
 from id3.model.routes import numbers_of, own_numbers
-from id3.tree import CODED, Tree
+from id3.tree import Tree
 from id3host.export import c_text
 from id3host.export.outline import INDENT, Branch, Words, Writer, summary
 

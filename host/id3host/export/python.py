@@ -2,10 +2,12 @@
 
 from decimal import Decimal
 
+from id3.columns import CODED, Column
 from id3.keys import float_of, text_of
 from id3.model.nodes import Node
 from id3.model.routes import ZERO
-from id3.tree import CODED, Column, Tree, fold
+from id3.tree import Tree
+from id3.untidy import fold
 from id3host import shipped
 from id3host.export.outline import Branch, Words, Writer, splits, summary
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from id3.errors import DataError
-from id3.tree import fold
+from id3.untidy import fold
 from id3host.console.progress import progress_bar
 from id3host.files.cells import MISSING, AmbiguousNumber, Cleaner
 from id3host.files.layout import Layout

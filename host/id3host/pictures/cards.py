@@ -3,8 +3,8 @@
 import heapq
 from dataclasses import dataclass, field
 
-from id3.model.conditions import Condition
 from id3.model.nodes import Node, walk
+from id3.model.text import Condition
 from id3.tree import Tree
 from id3host.pictures.lettering import drawable
 

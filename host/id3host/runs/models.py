@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import id3
+from id3.columns import CODED, NUMBER
 from id3.model import nodes
-from id3.tree import CODED, NUMBER
 from id3host.console.errors import Failure
 from id3host.console.progress import progress_bar
 from id3host.files import Column, Data, Format, open_matching

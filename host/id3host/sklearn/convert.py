@@ -8,9 +8,10 @@ import numpy
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from id3.columns import NUMBER, Column
 from id3.keys import key_of
 from id3.model.nodes import THRESHOLD, Builder
-from id3.tree import NUMBER, Column, Tree
+from id3.tree import Tree
 
 _WHOLE_SHARE = 0xFFFF
 _LARGEST_COUNT = (1 << 22) - 1

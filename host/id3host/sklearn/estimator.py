@@ -13,9 +13,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 import id3
+from id3.columns import NUMBER
 from id3.data.choices import position
 from id3.keys import key_of_text
-from id3.tree import NUMBER
 
 Columns = str | int | bool | Iterable[str | int] | None
 

@@ -11,6 +11,7 @@ from id3.learn import genomes as _genomes
 from id3.learn.fitness import ERROR, Fitness
 from id3.learn.genes import Genes
 from id3.model import nodes
+from id3.model.rows import encode, path
 from id3.random import Random
 
 BRIEF = {"generations": 4, "population": 6}
@@ -83,7 +84,7 @@ def test_raw_rows_reach_the_nodes_that_counted_them():
         tree = id3.from_bytes(tree.to_bytes())  # which also checks that it is sound
         reached = {}
         for row in rows:
-            leaf = tree.walk(0, 99, row[:-1], tree.nodes[:1], -1)
+            leaf = path(tree, encode(tree, row[:-1]))[-1].index
             reached.setdefault(leaf, []).append(tree.labels.index(row[-1]))
         for node, _, _, _ in nodes.walk(tree):
             kinds.add(node.kind)

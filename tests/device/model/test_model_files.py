@@ -63,8 +63,8 @@ def test_other_files_are_refused_by_name():
     with raises(OSError, "absent.id3"):
         id3.load("absent.id3")
     body = bytearray(unhexlify(VERSION_1)[:-4])
-    body[4] = 2
-    with raises(ValueError, "format version 2"):
+    body[4] = 3
+    with raises(ValueError, "format version 3"):
         id3.from_bytes(sealed(body))
 
 

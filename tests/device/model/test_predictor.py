@@ -9,12 +9,13 @@ from random_models import as_inputs, random_model, random_rows
 from support import ON_BOARD, dataset, raises
 
 import id3
+from id3.columns import NUMBER, Column
 from id3.keys import ZERO, key_of
 from id3.model.comparisons import compile_table
 from id3.model.nodes import THRESHOLD, Builder
 from id3.model.predictor import _walk
 from id3.model.routes import _greatest_integer
-from id3.tree import NUMBER, Column, Tree
+from id3.tree import Tree
 
 
 def check(tree, typecode, missing=None, count=60):

@@ -12,7 +12,7 @@ from random_models import as_inputs, random_model, random_rows
 from toolchains import build_core, needs_compilers, needs_uno, run_c, run_sketch
 
 import id3
-from id3.tree import NUMBER
+from id3.columns import NUMBER
 from id3host import shipped
 from id3host.cli import main
 from id3host.export import to_arduino, to_c, to_mpy, to_python

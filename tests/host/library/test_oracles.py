@@ -60,8 +60,11 @@ def check_every_node(tree, rows, criterion="entropy", split="multiway"):
         costs = [c for side in every_split(rows, split) if (c := cost(rows, side, criterion)) is not None]
         assert bool(node.kind) == bool(costs)
 
-        def child(row, index=index):
-            return tree.walk(index, 1, row, None, -1)
+        def child(row, index=index, node=node):
+            column, value = node.column, row[node.column_index]
+            return tree.step(
+                index, column.code(value) if column.kind else 0 if value is None else key_of(value)
+            )
 
         if costs:
             assert cost(rows, child, criterion) - min(costs) < 0.001

@@ -1,0 +1,468 @@
+"""Format 2: any kind of model, in few bits. docs/format.md gives the fields in order.
+
+The reader makes the nodes itself, so that whatever the bits say no index can leave its array.
+"""
+
+from ..columns import CODED, NUMBER, UNUSED, Column
+from ..loading import label_of, require
+from ..untidy import fold, spelling_of
+from ..viper import const
+from .nodes import EQUALS, MULTIWAY, NO_VALUE, RANGES, SUBSET, THRESHOLD, UNSEEN, Builder, Node
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any, Iterator
+
+    from ..tree import Tree
+
+    Test = tuple[int, int, Any]  # a column, a kind, and `Node.question`
+
+_START = const(6)  # the magic and the version, which `save` writes, as it does the checksum
+_LEAST = const(26)  # the first release takes a shorter file for a damaged one, not for a newer one
+_MOST_COLUMNS = const(1024)
+_MOST_SUM = const(1 << 28)  # of one value from each tree: see `rows.NO_TOTAL`
+
+
+def lean(tree: "Tree") -> "Tree":
+    """Return a copy that predicts the same, with no counts, column ranges or categories that it can spare."""
+    tests = {_test(node) for node in _nodes(tree) if node.kind}
+    columns, codes = [], []
+    for index, column in enumerate(tree.columns):
+        kept = _needed(column, [test for test in tests if test[0] == index])
+        columns.append(Column(column.name, column.kind, [column.categories[code - 1] for code in kept]))
+        columns[-1].unit = column.unit
+        codes.append([0] + kept)
+    builder, soft = Builder(tree.node_count), tree.soft and len(tree.roots) > 1
+    for node in _nodes(tree):
+        answers = node.kind not in (THRESHOLD, EQUALS, SUBSET)
+        builder.leaf(node.label_index, node.counts if soft and answers else (), _value(node))
+        if node.kind:
+            question, old = node.question, codes[node.column_index]
+            if node.kind == EQUALS:
+                question = old.index(question)
+            elif node.kind == SUBSET:
+                question = [old.index(c) if c in old else c for c in question if c in old or c == UNSEEN]
+            builder.split_like(node.index, node, node.column_index, question, node.children[0])
+    model = builder.like(tree, tree.roots[:], columns)
+    model.lean, model.soft = True, soft
+    return model
+
+
+def write(tree: "Tree") -> bytearray:
+    """Return what stands between a file's version and its checksum."""
+    sizer, out = Sizer(), _Writer()
+    sizer.add(tree)
+    order = _write_heading(out, tree, sizer)
+    places = {test: place for place, test in enumerate(order)}
+    for root in tree.roots:
+        _write_tree(out, tree, root, places, _bits(len(order) - 1), sizer.saw_missing)
+    out.put(0, 7)
+    out.data.extend(bytes(max(0, _LEAST - len(out.data))))
+    return out.data
+
+
+class Sizer:
+    """Says how long a format 2 file would be, as trees are added to its model.
+
+    Add each tree in its final form: with its values, its counts if it keeps them, and an answer.
+    """
+
+    def __init__(self) -> None:
+        self.tests: dict[Test, int] = {}
+        self.trees = self.nodes = self.uses = self.bits = 0
+        self.saw_missing = False
+
+    def add(self, tree: "Tree") -> None:
+        for node in _nodes(tree):
+            if node.kind:
+                self.tests[_test(node)] = 0
+                self.uses += 1
+                self.saw_missing = self.saw_missing or node.saw_missing
+        counter = _Counter()
+        for root in tree.roots:
+            _write_tree(counter, tree, root, self.tests, 0, False)
+        self.bits += counter.bits
+        self.trees += len(tree.roots)
+        self.nodes += tree.node_count
+
+    def size(self, model: "Tree") -> int:
+        """Return the bytes for the trees added so far, with the names and the answer of `model`."""
+        counter = _Counter()
+        _write_heading(counter, model, self)
+        bits = counter.bits + self.bits + self.uses * (_bits(len(self.tests) - 1) + self.saw_missing)
+        return _START + max(_LEAST, bits + 7 >> 3) + 4
+
+
+def read(file: "Any", make: "type[Tree]") -> "Tree":
+    """Return the model in a file whose checksum is right."""
+    file.seek(_START)
+    source = _Reader(file.read()[:-4])
+    soft, is_lean, counted, saw_missing = [source.take(1) for _ in range(4)]
+    kind = source.number()
+    numbers = [_signed(source.number()) for _ in range(source.number() if kind else 0)]
+    recipe = source.string()
+    algorithm, label_name = source.word(), source.word()
+    labels = [label_of(source.word()) for _ in range(source.number(most=255))]
+    columns = [_read_column(source) for _ in range(source.number(most=_MOST_COLUMNS))]
+    builder = Builder(source.number(most=8 * len(source.data)))
+    tests = [
+        test for index, column in enumerate(columns) for test in _read_tests(source, builder, index, column)
+    ]
+    require(all([len(test) == 3 for test in tests]) if kind else labels)
+    roots, reach = [], 0
+    for _ in range(source.number()):
+        roots.append(builder.node_count)
+        reach += _read_tree(source, builder, tests, len(labels), kind, counted, saw_missing)
+    require(roots and reach < _MOST_SUM and 4 * builder.node_count == len(builder.nodes))
+    require(not any(source.data[source.at :]) and len(source.data) <= max(_LEAST, source.at))
+    tree = make(columns, label_name, labels, algorithm, builder.nodes, builder.counts, builder.extras, roots)
+    tree.soft, tree.lean, tree.recipe = bool(soft), bool(is_lean), recipe
+    if kind:
+        tree.answer = _answer(kind, numbers)
+        tree.answer.check(tree)
+    return tree
+
+
+def _answer(kind: int, numbers: "list[int]") -> "Any":
+    from .values import Quantity, Scores
+
+    return (Scores, Quantity)[kind - 1](numbers)
+
+
+def _nodes(tree: "Tree") -> "Iterator[Node]":
+    return (Node(tree, index) for index in range(tree.node_count))
+
+
+def _test(node: Node) -> "Test":
+    return node.column_index, node.kind, node.question
+
+
+def _value(node: Node) -> "int | None":
+    return node.value if node.tree.answer and not node.kind else None
+
+
+def _needed(column: Column, tests: "list[Test]") -> "list[int]":
+    """Return the codes that some test tells from a category never seen, or that others could be taken for."""
+    every = range(1, len(column.categories) + 1)
+    needed = set()
+    for _, kind, question in tests:
+        if kind == MULTIWAY or column.kind == CODED:
+            return list(every)
+        if kind == EQUALS and question:
+            needed.add(question)
+        elif kind == SUBSET:
+            needed.update([code for code in every if (code in question) != (UNSEEN in question)])
+    spellings = {fold(column.categories[code - 1]) for code in needed}
+    return [code for code in every if fold(column.categories[code - 1]) in spellings]
+
+
+def _write_heading(out: "_Counter", tree: "Tree", sizer: Sizer) -> "list[Test]":
+    """Write all that comes before the trees, and return the tests in the order written."""
+    for flag in tree.soft, tree.lean, tree.counts, sizer.saw_missing:
+        out.put(bool(flag), 1)
+    out.number(tree.answer.kind if tree.answer else 0)
+    if tree.answer:
+        out.number(len(tree.answer.numbers))
+        for number in tree.answer.numbers:
+            out.number(_unsigned(number))
+    out.string(tree.recipe)
+    out.word(tree.algorithm)
+    out.word(tree.label_name)
+    out.number(len(tree.labels))
+    for label in tree.labels:
+        out.word(spelling_of(label))
+    out.number(len(tree.columns))
+    for column in tree.columns:
+        _write_column(out, column)
+    out.number(sizer.nodes)
+    by_column: list[list[Test]] = [[] for _ in tree.columns]
+    for test in sizer.tests:
+        by_column[test[0]].append(test)
+    order = []
+    for column, tests in zip(tree.columns, by_column):
+        order += _write_tests(out, column, sorted(tests))
+    out.number(sizer.trees)
+    return order
+
+
+def _write_column(out: "_Counter", column: Column) -> None:
+    out.put(column.kind, 2)
+    out.word(column.name)
+    if column.kind:
+        out.number(len(column.categories))
+        for category in column.categories:
+            out.word(category)
+        out.last = column.name.encode()  # which the next name is more like
+        return
+    out.put(bool(column.unit), 1)
+    if column.unit:
+        out.string(column.unit.encode())
+    out.put(bool(column.levels or column.high), 1)
+    if column.levels or column.high:
+        out.put(column.levels, 8)
+        out.put(column.low, 32)
+        out.put(column.high, 32)
+
+
+def _read_column(source: "_Reader") -> Column:
+    kind = source.take(2)
+    column = Column(source.word(), kind)
+    if kind:
+        for _ in range(source.number(most=254)):
+            column.add(source.word())
+        source.last = column.name.encode()
+        return column
+    if source.take(1):
+        column.unit = source.string().decode()
+    if source.take(1):
+        column.levels, column.low, column.high = source.take(8), source.take(32), source.take(32)
+    return column
+
+
+def _write_tests(out: "_Counter", column: Column, tests: "list[Test]") -> "list[Test]":
+    """Write a column's different tests: its thresholds as rising keys, then any others."""
+    out.put(bool(tests), 1)
+    if not tests:
+        return tests
+    thresholds = [test for test in tests if test[1] == THRESHOLD and test[2]]
+    others = [test for test in tests if test[1] != THRESHOLD or not test[2]]
+    if column.kind == NUMBER:
+        _write_keys(out, [test[2] for test in thresholds])
+    for _, kind, question in others:
+        out.put(1, 1)
+        out.put(kind, 3)
+        if kind == RANGES:
+            _write_keys(out, question)
+        elif kind == EQUALS:
+            out.put(question, _bits(len(column.categories)))
+        elif kind == SUBSET:
+            for code in _codes(column):
+                out.put(code in question, 1)
+    out.put(0, 1)
+    return thresholds + others
+
+
+def _read_tests(source: "_Reader", builder: Builder, index: int, column: Column) -> "list[Any]":
+    """Return (kind, column, operand) for each test; one that may stop a row also has its branches."""
+    if not source.take(1):
+        return []
+    tests: list[Any] = [(THRESHOLD, index, key) for key in (() if column.kind else _read_keys(source))]
+    while source.take(1):
+        kind, levels = source.take(3), len(column.categories)
+        require(kind in ((THRESHOLD, RANGES), (EQUALS, SUBSET, MULTIWAY))[column.kind > NUMBER])
+        require(column.kind != UNUSED)
+        question: Any = 0
+        if kind == RANGES:
+            question = _read_keys(source)
+            levels = len(question) + 1
+        elif kind == EQUALS:
+            question = source.take(_bits(levels))
+            require(question <= levels)
+        elif kind == SUBSET:
+            question = [code for code in _codes(column) if source.take(1)]
+        elif kind == MULTIWAY:
+            question = levels
+        tests.append((kind, index, builder.operand(kind, question)))
+        if kind in (RANGES, MULTIWAY):
+            require(0 < levels < 255)
+            tests[-1] += (levels,)
+    return tests
+
+
+def _codes(column: Column) -> "list[int]":
+    return list(range(1, len(column.categories) + 1)) + [UNSEEN]
+
+
+def _write_keys(out: "_Counter", keys: "Any") -> None:
+    """Write rising keys as steps, without the zeros that they all end in, as those of whole numbers do."""
+    out.number(len(keys), 3)
+    if not keys:
+        return
+    ones = 1 << 31
+    for key in keys:
+        ones |= key
+    zeros = _bits(ones & -ones) - 1
+    out.put(zeros, 5)
+    out.put(keys[0] >> zeros, 32 - zeros)
+    steps = [keys[at] - keys[at - 1] >> zeros for at in range(1, len(keys))]
+    if steps:
+        width = min(31, _bits(sorted(steps)[3 * len(steps) >> 2]))
+        out.put(width, 5)
+        for step in steps:
+            out.number(step, width)
+
+
+def _read_keys(source: "_Reader") -> "list[int]":
+    count = source.number(3)
+    if not count:
+        return []
+    zeros = source.take(5)
+    keys = [source.take(32 - zeros) << zeros]
+    width = source.take(5) if count > 1 else 0
+    while len(keys) < count:
+        keys.append(keys[-1] + (source.number(width) << zeros))
+    require(not keys[-1] >> 32)
+    return keys
+
+
+def _write_tree(
+    out: "_Counter", tree: "Tree", root: int, places: "dict[Test, int]", place_bits: int, saw_missing: bool
+) -> None:
+    """Write nodes level by level: each test's children are then the next that no test has claimed."""
+    order, labels, most = [root], set(), 0
+    for index in order:
+        node = Node(tree, index)
+        order.extend(node.children)
+        if _has_label(node):
+            labels.add(node.label_index)
+        most = max(most, _unsigned(_value(node) or 0))
+    label_bits, value_bits = _bits(len(tree.labels) - 1), _bits(most)
+    out.put(len(labels) == 1, 1)
+    if len(labels) == 1:
+        out.put(min(labels), label_bits)
+    if tree.answer:
+        out.put(value_bits, 5)
+    for index in order:
+        node = Node(tree, index)
+        out.put(bool(node.kind), 1)
+        if node.kind:
+            out.put(places[_test(node)], place_bits)
+            out.put(node.saw_missing, saw_missing)
+            if node.kind not in (RANGES, MULTIWAY):
+                out.put(node.missing_branch or 0, 1)
+        elif tree.answer:
+            out.put(_unsigned(node.value), value_bits)
+        if len(labels) > 1 and _has_label(node):
+            out.put(node.label_index, label_bits)
+        if tree.counts:
+            out.number(len(node.counts), 1)
+            for label, count in node.counts:
+                out.put(label, label_bits)
+                out.number(count)
+
+
+def _has_label(node: Node) -> bool:
+    """A test of two branches never gives its own, unless it is pruned, which needs counts."""
+    return node.kind not in (THRESHOLD, EQUALS, SUBSET) or bool(node.tree.counts)
+
+
+def _read_tree(
+    source: "_Reader", builder: Builder, tests: "list[Any]", classes: int, valued: int, counted: int, saw: int
+) -> int:
+    """Add a tree, and return a bound on the size of its values."""
+    take, label_bits, place_bits = source.take, _bits(classes - 1), _bits(len(tests) - 1)
+    one_label = take(1)
+    usual = take(label_bits) if one_label else 0
+    value_bits = take(5) if valued else 0
+    require(1 << value_bits <= 2 * NO_VALUE)
+    free = builder.node_count + 1
+    while builder.node_count < free:
+        test = value = None
+        if take(1):
+            test, saw_missing = tests[take(place_bits)], take(saw)
+            missing_branch = take(1) if len(test) == 3 else 0
+        elif valued:
+            value = _signed(take(value_bits))
+        label = take(label_bits) if not one_label and (counted or not test or len(test) > 3) else usual
+        counts = []
+        for _ in range(source.number(1) if counted else 0):
+            counts.append((take(label_bits), source.number(most=(1 << 22) - 1)))
+            require(counts[-1][0] < (classes or 1))
+        require(label < (classes or 1))
+        index = builder.leaf(label, counts, value)
+        if test:
+            builder.split(index, test[0], test[1], test[2], free, missing_branch, bool(saw_missing))
+            free += test[3] + saw_missing if len(test) > 3 else 2
+    return 1 << value_bits >> 1
+
+
+class _Counter:
+    """Counts the bits that `_Writer` would write."""
+
+    bits = 0
+    last = b""  # the word before
+
+    def put(self, value: int, width: int) -> None:
+        self.bits += width
+
+    def number(self, value: int, width: int = 4) -> None:
+        """`width` bits, then four more for as long as a 1 follows."""
+        while value >> width:
+            self.put(value & (1 << width) - 1 | 1 << width, width + 1)
+            value, width = value >> width, 4
+        self.put(value, width + 1)
+
+    def string(self, data: bytes) -> None:
+        self.number(len(data))
+        for byte in data:
+            self.put(byte, 8)
+
+    def word(self, text: str) -> None:
+        """How many bytes it shares with the start of the word before, then the rest."""
+        data, shared = text.encode(), 0
+        while shared < min(len(data), len(self.last)) and data[shared] == self.last[shared]:
+            shared += 1
+        self.number(shared, 3)
+        self.string(data[shared:])
+        self.last = data
+
+
+class _Writer(_Counter):
+    def __init__(self) -> None:
+        self.data = bytearray()
+        self.held = 0  # `bits` of them, which do not yet fill a byte
+
+    def put(self, value: int, width: int) -> None:
+        self.held |= value << self.bits
+        self.bits += width
+        while self.bits >= 8:
+            self.data.append(self.held & 255)
+            self.held >>= 8
+            self.bits -= 8
+
+
+class _Reader:
+    """Reads what `_Writer` wrote. Past the end it raises IndexError."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.at = self.held = self.bits = 0
+        self.last = b""
+
+    def take(self, width: int) -> int:
+        held, bits = self.held, self.bits
+        while bits < width:
+            held |= self.data[self.at] << bits
+            self.at += 1
+            bits += 8
+        self.held, self.bits = held >> width, bits - width
+        return held & (1 << width) - 1
+
+    def number(self, width: int = 4, most: "int | None" = None) -> int:
+        value = self.take(width)
+        while self.take(1):
+            value |= self.take(4) << width
+            width += 4
+            require(width < 128)
+        require(most is None or value <= most)
+        return value
+
+    def string(self) -> bytes:
+        return bytes([self.take(8) for _ in range(self.number())])
+
+    def word(self) -> str:
+        self.last = self.last[: self.number(3, len(self.last))] + self.string()
+        return self.last.decode()
+
+
+def _bits(number: int) -> int:
+    """Return how many bits hold every number from 0 to this one."""
+    return len(bin(number)) - 2 if number > 0 else 0
+
+
+def _unsigned(number: int) -> int:
+    return 2 * number if number >= 0 else -2 * number - 1
+
+
+def _signed(number: int) -> int:
+    return -(number + 1 >> 1) if number & 1 else number >> 1
