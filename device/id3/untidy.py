@@ -110,8 +110,7 @@ def _named(row: "dict[Any, Any]", column: "Column") -> "Any":
 def _number(column: "Column", value: "Any") -> "Any":
     if value is None or (isinstance(value, (int, float)) and -1e38 < value < 1e38):
         return value
-    from .decimals import key_of_text
-    from .keys import float_of, key_of
+    from .keys import float_of, key_of, key_of_text
 
     try:
         key = key_of_text(trim(value).encode()) if isinstance(value, str) else key_of(value)
