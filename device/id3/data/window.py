@@ -1,18 +1,23 @@
 """Turns the latest samples of a sensor into one row, so that a movement can be taught like a reading."""
 
-from ..model.features import MOST_SAMPLES, WANTED, ZERO, measure, new_state
+from array import array
+
+from ..model.features import measure, new_state
 from ..viper import const, micropython, ptr32
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
-MEASURES = ("mean", "spread", "min", "max", "crossings", "change", "trend")  # as a block starts
+MEASURES = ("mean", "spread", "min", "max", "crossings", "change", "trend")
 
-_NEXT = const(0)  # as in `features`: a kernel can use only its own module's constants
-_BLOCKS = const(12)
-_RING = const(22)
+# As in `features`.
+_NEXT = const(0)
+_ZERO = const(1 << 29)
+_PLACES = (0, 5, 2, 3, 10, 1)  # of MEASURES, but for the crossings
+
 _INT = int  # in viper, `int` is a cast
+_LARGEST_SIZE = const(4096)
 _LARGEST_SUM = const(1 << 29)  # samples are stored with `limit` added, so their sum stays below twice this
 
 
@@ -23,8 +28,8 @@ class Window:
     """
 
     def __init__(self, axes: "Iterable[str]", size: int) -> None:
-        if not isinstance(size, int) or not 2 <= size <= MOST_SAMPLES:
-            raise ValueError("size must be from 2 to %d samples, not %r" % (MOST_SAMPLES, size))
+        if not isinstance(size, int) or not 2 <= size <= _LARGEST_SIZE:
+            raise ValueError("size must be from 2 to %d samples, not %r" % (_LARGEST_SIZE, size))
         self.axes = [] if isinstance(axes, int) else list(axes)
         if not self.axes or len(set(self.axes)) < len(self.axes):
             raise ValueError("axes must be different names, such as ['x', 'y', 'z'], not %r" % (axes,))
@@ -32,9 +37,9 @@ class Window:
         self.size = size
         self._width = len(self.axes)
         self.limit = _LARGEST_SUM // size
-        self._state, self._blocks = new_state(self._width, size, self.limit)
-        for block in self._blocks:
-            self._state[block + WANTED] = (1 << len(MEASURES)) - 1
+        settings = [sum([1 << place for place in _PLACES]), 0, 0, 0, 0]
+        self._plan = array("H", [0, 0, size, 0, self._width, 0] + [1] * 5 + settings * self._width)
+        self._state = new_state(self._plan, self.limit)
         self.clear()
 
     def clear(self) -> None:
@@ -60,11 +65,12 @@ class Window:
             raise ValueError(
                 "the window has %d of its %d samples; wait until it is full" % (self._state[_NEXT], self.size)
             )
-        row = []
-        for block in self._blocks:
-            measure(0, 0, self._state, block)
-            for at in range(block, block + len(MEASURES)):
-                row.append(self._state[at] - ZERO)
+        row, state = [], self._state
+        for axis in range(self._width):
+            measure(0, 0, state, self._plan, axis)
+            found = [state[16 * (axis + 1) + place] - _ZERO for place in _PLACES]
+            found.insert(4, _crossings(len(state) - self.size, len(state), state, found[0] + self.limit, found[1]))
+            row += found
         return row
 
     @micropython.viper
@@ -82,10 +88,28 @@ class Window:
         size = int(self.size)
         at = state[_NEXT]
         for axis in range(width):
-            state[_BLOCKS + axis * (_RING + size) + _RING + at] = int(sample[axis]) + int(limit)  # type: ignore[index]
+            state[(width + 1 << 4) + axis * size + at] = int(sample[axis]) + int(limit)  # type: ignore[index]
         at += 1
         if at == size:
             at = 0
             self.full = True
         state[_NEXT] = at
         return True
+
+
+@micropython.viper
+def _crossings(at: int, end: int, sums: ptr32, mean: int, spread: int) -> int:
+    """A crossing must clear a band around the mean, so that noise on a slow movement does not count."""
+    low_mark = mean - (spread >> 1)
+    high_mark = mean + (spread >> 1)
+    side = count = 0
+    while at < end:
+        value = sums[at] - sums[at - 1]
+        if value > high_mark:
+            count += int(side < 0)
+            side = 1
+        elif value < low_mark:
+            count += int(side > 0)
+            side = -1
+        at += 1
+    return count

@@ -1,47 +1,38 @@
 """`model.stream`: raw readings in, a label out at each hop. docs/format.md describes the recipe."""
 
-import struct
 from array import array
 
-from ..viper import const, micropython, ptr16, ptr32, words
-from .features import MOST_SAMPLES, PARTNER, WANTED, WIDTHS, measure, new_state
+from ..viper import const, micropython, ptr16, ptr32
+from .features import measure, new_state
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Callable
 
 VERSION = const(1)
-HEADER = "<BBHHBH4H"  # version, axes, size, hop, signals, columns, the bands' widths
-SIGNAL = "<BBBBH"  # first axis, axes (3: their magnitude), partner, shift + 128, offset / 4096 + 32768
-COLUMN = "<HH"  # a measure, as 16 * signal + its place in a block; 0, or 1 + a measure to divide it by
-LARGEST = const(32767)  # of samples and of features
 
-_HEADER_SIZE = const(17)
-_SIGNAL_SIZE = const(6)
+# A recipe's header, and the settings of each signal. A kernel can use only its own module's constants.
+_AXES = const(1)
+_SIZE = const(2)
+_HOP = const(3)
+_SIGNALS = const(4)
+_COLUMNS = const(5)
+_WIDTHS = const(6)
+_SETTINGS = const(11)
+_PARTNER = const(1)
+_AXIS = const(2)  # past the last axis: the magnitude of the three signals before it
+_SHIFT = const(3)
+_OFFSET = const(4)
+_SETTING_COUNT = const(5)
 
-# As in `features`: a kernel can use only its own module's constants.
-_ZERO = const(1 << 29)
+# A state's header.
 _NEXT = const(0)
-_SIZE = const(1)
-_SUMS = const(3)
-_OWN = const(8)
-_BLOCKS = const(12)
-_SOURCE = const(18)
-_RING = const(22)
-
-_DUE = const(_OWN)  # samples until the next window ends
-_HOP = const(_OWN + 1)
-_FORM = const(_OWN + 2)
-_AXES = const(_OWN + 3)
-_FIRST_AXIS = const(_SOURCE)
-_AXIS_COUNT = const(_SOURCE + 1)
-_SHIFT = const(_SOURCE + 2)
-_OFFSET = const(_SOURCE + 3)
+_DUE = const(2)  # samples until the next window ends
+_FORM = const(3)  # the typecode's place in _TYPECODES
 
 _TYPECODES = ("h", "H", "i", "f")
-_SHORT = const(0)
-_UNSIGNED = const(1)
-_FLOAT = const(3)
+_LARGEST = const(32767)  # of samples and of features
+_ZERO = const(1 << 29)
 
 
 def stream(tree: "Any", typecode: str, smooth: int) -> "tuple[array, Callable[[], Any]]":
@@ -49,35 +40,50 @@ def stream(tree: "Any", typecode: str, smooth: int) -> "tuple[array, Callable[[]
 
     With `smooth`, the label changes only for one that more of the last `smooth` windows gave.
     """
-    if not tree.recipe:
-        raise ValueError("the model was trained on a table, not on recordings: use predictor")
-    if not isinstance(smooth, int) or smooth < 1:
-        raise ValueError("smooth must be a number of windows from 1 up, not %r" % (smooth,))
+    if not (tree.recipe and typecode in _TYPECODES and isinstance(smooth, int) and smooth > 0):
+        raise ValueError("stream needs a model of recordings, a typecode of h, H, i or f, and smooth from 1")
+    plan, state = begin(tree.recipe, len(tree.columns), typecode)
     row, predict = tree.predictor("h")
-    windows = Windows(tree.recipe, typecode, row)
-    sample = array(typecode, bytes(windows.axes * (2 if typecode in "hH" else 4)))
-    state, readings, answer = windows.state, halves(sample), _answerer(windows, predict, [None] * smooth)
+    sample = array(typecode, [0] * plan[_AXES])
+    readings, recent, shown = halves(sample), [None] * smooth, None
 
-    def push() -> "Any":
-        return answer() if store(0, 1, state, readings) else None
-
-    return sample, push
-
-
-def _answerer(windows: "Windows", predict: "Any", recent: "list[Any]") -> "Callable[[], Any]":
-    shown = None
+    # These are apart because a function that uses over five outer variables allocates at each call.
+    def classify() -> "Any":
+        fill_row(state, plan, row)
+        return predict()
 
     def answer() -> "Any":
         nonlocal shown
-        windows.fill_row()
-        label = predict()
+        label = classify()
         recent.pop(0)
         recent.append(label)
         if shown is None or recent.count(label) > recent.count(shown):
             shown = label
         return shown
 
-    return answer
+    def push() -> "Any":
+        return answer() if store(0, 1, state, plan, readings) else None
+
+    return sample, push
+
+
+def begin(recipe: bytes, columns: int, typecode: str) -> "tuple[array, array]":
+    """Return a plan and a state. The kernels check no index, so the recipe's are checked here."""
+    plan = array("H", recipe[: len(recipe) & -2])
+    if len(plan) > _SETTINGS and plan[0] == VERSION:
+        size, signals = plan[_SIZE], plan[_SIGNALS]
+        end = _SETTINGS + _SETTING_COUNT * signals
+        slots = plan[end : end + 2 * columns]
+        sound = size <= 4096 and plan[_HOP] and len(plan) > end and plan[_COLUMNS] == columns == len(slots) >> 1
+        for width in plan[_WIDTHS:_SETTINGS]:
+            sound = sound and 0 < 2 * width <= size
+        for at in range(_SETTINGS + _PARTNER, end, _SETTING_COUNT):
+            sound = sound and plan[at] < signals
+        if sound and max(slots or (0,)) >> 4 <= signals:
+            state = new_state(plan, _LARGEST)
+            state[_DUE], state[_FORM] = size, _TYPECODES.index(typecode)
+            return plan, state
+    raise ValueError("the model's window recipe is damaged, or needs a newer id3")
 
 
 def halves(readings: array) -> "Any":
@@ -89,131 +95,104 @@ def halves(readings: array) -> "Any":
     return unsigned(readings, 2)
 
 
-class Windows:
-    """Follows a recipe: `store` takes readings into `state`, and `fill_row` puts a window's features in `row`."""
-
-    def __init__(self, recipe: bytes, typecode: str, row: array) -> None:
-        if typecode not in _TYPECODES:
-            raise ValueError("typecode must be h, H, i or f, not %r" % (typecode,))
-        if recipe[0] != VERSION:
-            raise ValueError("the model's window recipe needs a newer id3")
-        # The kernels check no index, so each one is checked here.
-        _check(len(recipe) >= _HEADER_SIZE)
-        _, self.axes, size, hop, signals, columns, *widths = struct.unpack_from(HEADER, recipe)
-        start = _HEADER_SIZE + _SIGNAL_SIZE * signals
-        _check(len(recipe) >= start + 4 * columns and columns == len(row) and hop and size <= MOST_SAMPLES)
-        state, blocks = self.state, self._blocks = new_state(signals, size, LARGEST)
-        state[_DUE], state[_HOP], state[_AXES] = size, hop, self.axes
-        state[_FORM] = _TYPECODES.index(typecode)
-        for band, width in enumerate(widths):
-            _check(0 < 2 * width <= size)
-            state[WIDTHS + band] = width
-        for signal, block in enumerate(blocks):
-            axis, count, partner, shift, offset = struct.unpack_from(
-                SIGNAL, recipe, _HEADER_SIZE + _SIGNAL_SIZE * signal
-            )
-            _check(count in (1, 3) and axis + count <= self.axes and partner < signals)
-            state[block + PARTNER] = blocks[partner]
-            for place, setting in enumerate((axis, count, shift, offset)):
-                state[block + _SOURCE + place] = setting
-        self._row = row
-        self._slots = words(2 * columns)  # where each column's measure and divisor are in the state
-        for at in range(2 * columns):
-            slot = struct.unpack_from("<H", recipe, start + 2 * at)[0] - (at & 1)
-            if slot >= 0:
-                _check(slot >> 4 < signals)
-                block = blocks[slot >> 4]
-                state[block + WANTED] |= 1 << (slot & 15)
-                self._slots[at] = block + (slot & 15)
-
-    def fill_row(self) -> None:
-        for block in self._blocks:
-            measure(0, 0, self.state, block)
-        _gather(len(self._row), self.state, self._slots, self._row)
-
-
-def _check(sound: "Any") -> None:
-    if not sound:
-        raise ValueError("the model is damaged: its window recipe does not fit together")
+def fill_row(state: array, plan: array, row: array) -> None:
+    """Put the features of the window that has just ended in `row`."""
+    signal = plan[_SIGNALS]
+    while signal:
+        signal -= 1
+        measure(0, 0, state, plan, signal)
+    _gather(0, 0, state, plan, row)
 
 
 @micropython.viper
-def store(first: int, end: int, state: ptr32, readings: ptr16) -> int:
-    """Take the readings from number `first`, up to `end` or a window's end. Return where that was, or 0."""
+def store(value: int, power: int, state: ptr32, plan: ptr16, readings: ptr16) -> int:
+    """Take readings from number `value` up to `power`, stopping at a window's end. Return where, or else 0.
+
+    Those two then become working variables, as only they get registers.
+    """
+    number = value
+    end = power
     form = state[_FORM]
-    size = state[_SIZE]
-    while first < end:
-        block = _BLOCKS
-        while block < state[_SUMS]:
-            at = first * state[_AXES] + state[block + _FIRST_AXIS]
-            stop = at + state[block + _AXIS_COUNT]
-            squares = 0
-            while at < stop:
-                # The sample is the reading times 2**shift, rounded. It is found as `value` times 2**power.
-                power = state[block + _SHIFT] - 127  # one more, for the rounding
-                if form == _SHORT:
-                    value = (readings[at] ^ 32768) - 32768
-                elif form == _UNSIGNED:
-                    value = readings[at]
+    size = plan[_SIZE]
+    axes = plan[_AXES]
+    largest = _LARGEST
+    square = older = oldest = 0
+    while number - end:
+        signals = plan[_SIGNALS]
+        place = (signals + 1 << 4) + state[_NEXT]
+        at = _SETTINGS
+        while signals:
+            power = plan[at + _AXIS]
+            if power < axes:
+                # The sample is the reading * 2**shift, rounded. First, the reading is value * 2**power.
+                power += number * axes
+                if form < 2:
+                    value = readings[power]
+                    if not form:
+                        value -= value >> 15 << 16
+                    power = 0
                 else:
-                    value = readings[at + at]
-                    top = readings[at + at + 1]
-                    if form != _FLOAT:
-                        value += (top ^ 32768) - 32768 << 16
-                    elif top & 0x7F80:
+                    power += power
+                    top = readings[power + 1]
+                    value = readings[power]
+                    if form == 2:
+                        value += top - (top >> 15 << 16) << 16
+                        power = 0
+                    else:
                         value += (top & 127 | 128) << 16
-                        power += (top >> 7 & 255) - 150
+                        power = (top >> 7 & 255) - 150
                         if top >> 15:
                             value = 0 - value
-                    else:
-                        value = 0
+                power += plan[at + _SHIFT] - 127  # 128 was added to it; one more bit is kept, to round
                 if power < 0:
                     value >>= 0 - power if power + 31 > 0 else 31
                     power = 0
-                elif power > 29:
-                    power = 29
-                most = _ZERO >> power
-                if value > most:
-                    value = most
-                elif value < 0 - most:
-                    value = 0 - most
-                value = ((value << power) + 1 >> 1) - (state[block + _OFFSET] - 32768 << 12)
-                if value > LARGEST:
-                    value = LARGEST
-                elif value + LARGEST < 0:
-                    value = 0 - LARGEST
-                squares += value * value >> 2
-                at += 1
-            if state[block + _AXIS_COUNT] > 1:
+                if value and (power > 29 or value >> 29 - power != value >> 31):
+                    value = (value >> 31 | 1) << 29  # out of range, whatever the offset
+                    power = 0
+                value = ((value << power) + 1 >> 1) - (plan[at + _OFFSET] - largest << 12)
+                if value > largest:
+                    value = largest
+                elif value + largest < 0:
+                    value = 0 - largest
+                oldest = older
+                older = square
+                square = value * value >> 2
+            else:
+                oldest += older + square
                 value = 0
-                bit = 16384
-                while bit:  # the square root, a bit at a time
-                    if (value + bit) * (value + bit) <= squares:
-                        value += bit
-                    bit >>= 1
-                value <<= 1
-            state[block + _RING + state[_NEXT]] = value + LARGEST
-            block += _RING + size
-        first += 1
-        state[_NEXT] = state[_NEXT] + 1 if state[_NEXT] + 1 < size else 0
-        state[_DUE] -= 1
-        if not state[_DUE]:
-            state[_DUE] = state[_HOP]
-            return first
+                power = 16384
+                while power:  # the square root, a bit at a time
+                    value += power
+                    if value * value > oldest:
+                        value -= power
+                    power >>= 1
+                value += value
+                oldest = 0
+            state[place] = value + largest
+            place += size
+            at += _SETTING_COUNT
+            signals -= 1
+        number += 1
+        value = state[_NEXT] + 1
+        state[_NEXT] = value if value < size else 0
+        value = state[_DUE] - 1
+        state[_DUE] = value or plan[_HOP]
+        if not value:
+            return number
     return 0
 
 
 @micropython.viper
-def _gather(column: int, state: ptr32, slots: ptr32, row: ptr16):
-    while column:
-        column -= 1
-        value = state[slots[column + column]] - _ZERO
-        divisor = slots[column + column + 1]
-        if divisor:
-            divisor = state[divisor] - _ZERO
+def _gather(column: int, value: int, state: ptr32, plan: ptr16, row: ptr16):
+    at = _SETTINGS + _SETTING_COUNT * plan[_SIGNALS]
+    zero = _ZERO
+    largest = _LARGEST
+    while column - plan[_COLUMNS]:
+        value = state[plan[at]] - zero
+        if plan[at + 1]:
+            divisor = state[plan[at + 1]] - zero
             value = value * 1000 // (divisor if divisor > 0 else 1)
-        if value > LARGEST:
-            value = LARGEST
-        elif value + LARGEST < 0:
-            value = 0 - LARGEST
-        row[column] = value
+        row[column] = largest if value > largest else value if value + largest > 0 else 0 - largest
+        column += 1
+        at += 2
