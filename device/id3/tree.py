@@ -152,6 +152,12 @@ class Tree:
 
         return predictor(self, typecode, missing, scaled)
 
+    def stream(self, typecode: str = "f", smooth: int = 1) -> "tuple[array, Callable[[], Any]]":
+        """Return an array to fill with a raw reading, and a function that gives a label at each hop."""
+        from .model.stream import stream
+
+        return stream(self, typecode, smooth)
+
     def code(self, column: "str | int", category: "Any") -> int:
         """Return the number that stands for a category in a predictor's inputs."""
         from .model.routes import code

@@ -14,8 +14,9 @@ if sys.implementation.name == "micropython":
     import uctypes
 
     def unsigned(values: "array", size: int = 4) -> "Any":
-        """Return a view of an array as unsigned numbers of its own `size` in bytes."""
-        layout = {"bits": (uctypes.ARRAY, len(values) | (uctypes.UINT16 if size == 2 else uctypes.UINT32))}
+        """Return a view of an array as unsigned numbers of `size` bytes."""
+        count = len(values) and len(values) * len(bytes(values[:1])) // size
+        layout = {"bits": (uctypes.ARRAY, count | (uctypes.UINT16 if size == 2 else uctypes.UINT32))}
         return uctypes.struct(uctypes.addressof(values), layout).bits
 
 else:

@@ -74,7 +74,9 @@ def begin(recipe: bytes, columns: int, typecode: str) -> "tuple[array, array]":
         size, signals = plan[_SIZE], plan[_SIGNALS]
         end = _SETTINGS + _SETTING_COUNT * signals
         slots = plan[end : end + 2 * columns]
-        sound = size <= 4096 and plan[_HOP] and len(plan) > end and plan[_COLUMNS] == columns == len(slots) >> 1
+        sound = (
+            size <= 4096 and plan[_HOP] and len(plan) > end and plan[_COLUMNS] == columns == len(slots) >> 1
+        )
         for width in plan[_WIDTHS:_SETTINGS]:
             sound = sound and 0 < 2 * width <= size
         for at in range(_SETTINGS + _PARTNER, end, _SETTING_COUNT):

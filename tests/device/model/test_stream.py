@@ -39,7 +39,7 @@ def clipped(value):
 
 
 def root(number):
-    return max([n for n in range(int(number**0.5) - 2, int(number**0.5) + 3) if 0 <= n and n * n <= number])
+    return max([n for n in range(int(number**0.5) - 2, int(number**0.5) + 3) if n >= 0 and n * n <= number])
 
 
 def by_definition(values, partner, widths):
@@ -92,7 +92,23 @@ def test_the_largest_window_does_not_overflow():
     values = [32767 if n // 2048 else -32767 for n in range(4096)]
     data = recipe(1, 4096, 1, [(0, 0, 0, 0)], columns, (1, 2, 64, 1024, 2048))
     (row,) = rows(data, 15, ReadingsOf(values), "h")
-    assert row == [0, 32767, -32767, 32767, 32767, 32767, 32767, -32767, 2048, 32767, 16, 32, 1040, 21844, 32767]
+    assert row == [
+        0,
+        32767,
+        -32767,
+        32767,
+        32767,
+        32767,
+        32767,
+        -32767,
+        2048,
+        32767,
+        16,
+        32,
+        1040,
+        21844,
+        32767,
+    ]
 
 
 class ReadingsOf:
@@ -117,7 +133,11 @@ def test_every_typecode_rounds_a_reading_alike_and_saturates():
             exact = ((value << 61 + shift) + (1 << 60) >> 61) - 4096 * offset
             for typecode, (low, high) in ranges.items():
                 if low <= value <= high:
-                    assert sample_of(value, typecode, shift, offset) == clipped(exact), (value, typecode, shift)
+                    assert sample_of(value, typecode, shift, offset) == clipped(exact), (
+                        value,
+                        typecode,
+                        shift,
+                    )
     decimals = ((0.961, 7873), (-0.281, -2302), (1e-30, 0), (-0.0, 0), (-1e30, -32767), (float("inf"), 32767))
     for value, expected in decimals:
         assert sample_of(value, "f", 13) == expected
@@ -177,7 +197,7 @@ def test_a_recipe_that_would_reach_outside_its_arrays_is_refused():
     model = level_model()
     sound = model.recipe
     # The version, size, hop, signals, columns, a width, the partner, and a column's two slots.
-    changes = [(0, 2), (2, 1), (2, 4097), (3, 0), (4, 0), (4, 9), (5, 2), (8, 0), (8, 3), (12, 1), (16, 32), (17, 32)]
+    changes = [(0, 2), (2, 1), (2, 4097), (3, 0), (4, 9), (5, 2), (8, 0), (8, 3), (12, 1), (16, 32), (17, 32)]
     damaged = [sound[: 2 * at] + struct.pack("<H", value) + sound[2 * at + 2 :] for at, value in changes]
     for model.recipe in damaged + [sound[:length] for length in range(1, 36)]:
         with raises(ValueError, "recipe is damaged"):
