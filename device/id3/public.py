@@ -54,10 +54,14 @@ def _module_of(name: str) -> "Any":
         from .score import validation
 
         return validation
-    if name in ("entropy", "gini", "gains"):
+    if name in ("entropy", "gini"):
         from .score import measures
 
         return measures
+    if name == "gains":
+        from .score import gains
+
+        return gains
     if name in ("importance", "precision_recall"):
         from .score import insight
 

@@ -2,6 +2,7 @@
 
 from array import array
 
+from .errors import refuse
 from .viper import const, micropython, ptr32
 
 TYPE_CHECKING = const(False)
@@ -16,25 +17,29 @@ class Random:
 
     def __init__(self, seed: int, stream: int = 0) -> None:
         if not isinstance(seed, int):
-            raise ValueError("seed must be a whole number, not %r" % (seed,))
+            refuse("seed", "a whole number", seed)
         self.state = array("I", (seed & _MASK, seed >> 30 & _MASK, stream & _MASK, 1))
         for _ in range(15):  # lets neighbouring seeds drift apart
             self.below(1)
 
-    @micropython.viper
     def below(self, limit: int) -> int:
         """Return a number from 0 to `limit` - 1. `limit` is at least 1."""
-        state = ptr32(self.state)
-        b = state[1]
-        c = state[2]
-        drawn = (((state[0] + b) & _MASK) + state[3]) & _MASK
-        state[0] = b ^ b >> 9
-        state[1] = (c + ((c & _MASK >> 3) << 3)) & _MASK
-        state[2] = (((c & 1023) << 20 | c >> 10) + drawn) & _MASK
-        state[3] = (state[3] + 1) & _MASK
-        return drawn % limit if limit > 1 else 0
+        return draw(self.state, limit)
 
     def shuffle(self, items: "Any") -> None:
         for last in range(len(items) - 1, 0, -1):
             other = self.below(last + 1)
             items[last], items[other] = items[other], items[last]
+
+
+@micropython.viper
+def draw(state: ptr32, limit: int) -> int:
+    """`Random.below`, for kernels."""
+    b = state[1]
+    c = state[2]
+    drawn = (((state[0] + b) & _MASK) + state[3]) & _MASK
+    state[0] = b ^ b >> 9
+    state[1] = (c + ((c & _MASK >> 3) << 3)) & _MASK
+    state[2] = (((c & 1023) << 20 | c >> 10) + drawn) & _MASK
+    state[3] = (state[3] + 1) & _MASK
+    return drawn % limit if limit > 1 else 0

@@ -88,3 +88,10 @@ def _partition(
             else:
                 at += 1
         branch -= 1
+
+
+@micropython.viper
+def tally_cells(cells: ptr8, order: ptr32, first: int, last: int, column: int, tally: ptr32):
+    """Add one to `tally[value]` for each value that a span has in a column."""
+    for at in range(first, last):
+        tally[cells[order[at] + column]] += 1

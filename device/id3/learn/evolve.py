@@ -4,10 +4,9 @@ from ..data.store import Rows
 from ..model.prune import Trimmer
 from ..random import Random
 from ..viper import const, words
-from .breed import vary
+from .breed import Genes, vary
 from .express import express
 from .fitness import ERROR, Fitness
-from .genes import Genes
 from .genomes import COST, SIZE, cut_weakest, graft, sketch
 from .identifiers import usable
 
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from .genomes import Genome
 
 _GENERATIONS = const(300)
-_MOST_TREES = const(1000)
 _NO_LIMIT = const(1 << 29)
 _SHALLOW = const(3)
 

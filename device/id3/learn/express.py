@@ -1,14 +1,13 @@
 """Turns a genome, whose tests are on cells, into an ordinary tree, whose tests are on raw values."""
 
-from array import array
-
 from ..columns import NUMBER
+from ..data.store import tally_cells
 from ..model.nodes import EQUALS, SUBSET, THRESHOLD, Builder
 from ..tree import Tree
-from ..viper import const, micropython, ptr8, ptr32
+from ..viper import const, words
 from .genomes import COLUMN, MEMBERS, NO, SIZE, TEST, YES
-from .grow import threshold
-from .subsets import members
+from .grow import write_members
+from .thresholds import restate
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -25,9 +24,9 @@ class _Side:
 
     def __init__(self, fitness: "Fitness", column: int, size: int, genome: "Genome", start: int, end: int):
         self.genome, self.start, self.end = genome, start, end
-        seen = bytearray(size)
-        _mark(seen, fitness.cells, fitness.order, column, start, end)
-        self.missing = seen[0]
+        seen = words(size)
+        tally_cells(fitness.cells, fitness.order, start, end, column, seen)
+        self.missing = bool(seen[0])
         self.cells = [cell for cell in range(1, size) if seen[cell]]
 
 
@@ -36,8 +35,8 @@ def express(table: "Table", fitness: "Fitness", genome: "Genome") -> "Steps":
 
     def leaf(genome: "Genome", start: int, end: int) -> "Any":
         fitness.weigh(start, end)
-        counts = [(entry & 255, entry >> 8) for entry in fitness.counts[: fitness.leaf[3]]]
-        return builder.leaf(fitness.leaf[0] >> 8, counts), genome, start, end
+        counts = [(entry & 255, entry >> 8) for entry in fitness.counts[: fitness.leaf[0]]]
+        return builder.leaf(fitness.leaf[1], counts), genome, start, end
 
     stack = [leaf(genome, 0, table.row_count)]
     while stack:
@@ -54,23 +53,20 @@ def express(table: "Table", fitness: "Fitness", genome: "Genome") -> "Steps":
         # What no row here has, a category or a missing value, joins the larger side.
         larger = int(no.end - no.start >= yes.end - yes.start)
         if numeric:
-            kind, operand = (
-                THRESHOLD,
-                threshold(table, column, yes.cells[-1] if yes.cells else 0, no.cells[0]),
-            )
+            kind, operand = THRESHOLD, no.cells[0] << 8 | (yes.cells[-1] if yes.cells else 0)
         elif len(yes.cells) < 2:
             kind, operand = EQUALS, yes.cells[0] if yes.cells else 0
         else:
             kind, operand = SUBSET, len(builder.extras)
             route = bytearray([0 if c in yes.cells else 1 if c in no.cells else 2 for c in range(size)])
-            bounds = array("I", (0, yes.end - yes.start, end - start))
-            builder.extras.extend(members(route, size, bounds))
+            builder.extras.extend(words(8))
+            write_members(builder.extras, operand, route, size, larger)
         first, second = leaf(yes.genome, yes.start, yes.end), leaf(no.genome, no.start, no.end)
         missing = bool(yes.missing or no.missing)
         builder.split(node, kind, column, operand, first[0], no.missing if missing else larger, missing)
         stack += (second, first)
         yield
-    return Tree(
+    tree = Tree(
         table.columns,
         table.label_name,
         table.classes,
@@ -79,9 +75,5 @@ def express(table: "Table", fitness: "Fitness", genome: "Genome") -> "Steps":
         builder.counts,
         builder.extras,
     )
-
-
-@micropython.viper
-def _mark(seen: ptr8, cells: ptr8, order: ptr32, column: int, start: int, end: int):
-    for at in range(start, end):
-        seen[cells[order[at] + column]] = 1
+    yield from restate(tree, table, True)
+    return tree

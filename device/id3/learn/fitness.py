@@ -4,10 +4,10 @@ A leaf costs its errors plus half its entropy in bits, and a test costs its pric
 step towards purity that changes no answer yet, which errors alone cannot see.
 """
 
-from ..data.store import Rows
+from ..data.store import Rows, tally_cells
 from ..viper import const, micropython, ptr8, ptr32, words
 from .genomes import COLUMN, MEMBERS, SIZE, TEST, YES, join
-from .terms import term
+from .search import term
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from ..data.table import Table
     from ..steps import Steps
-    from .genes import Genes
+    from .breed import Genes
 
 ERROR = const(32)  # the cost of one; a million rows of 255 classes then stay within 30 bits
 _MANY_ROWS = const(512)  # a pass over fewer is too short to yield after
@@ -31,11 +31,11 @@ class Fitness:
         self.rows.begin()
         self.cells = cells
         self.order: Any = self.rows.order
-        self.classes = len(table.classes)
-        self.tally = words(self.classes)  # all zeros between uses
-        # The leaf last weighed, in the model's format.
-        self.leaf = words(4)
-        self.counts = words(self.classes)
+        self.terms = genes.search.terms
+        self.tally = words(len(table.classes) + 1)  # all zeros between uses
+        # Of the run last weighed: how many classes are present and the commonest, and a model's counts.
+        self.leaf = words(2)
+        self.counts = words(len(table.classes))
 
     def develop(self, plan: "Any", path: "Any", depth: int) -> "Steps":
         """Return the genome that `plan` becomes at the end of `path`, in a tree of at most `depth` levels.
@@ -64,7 +64,7 @@ class Fitness:
             alone, test = self.weigh(start, end), None
             if plan and depth and alone > least:
                 if isinstance(plan, int):
-                    test = yield from self.genes.greedy(self.leaf, self.counts, self.rows.spans(start, end))
+                    test = yield from self.genes.greedy(self.rows, start, end, self.counts, *self.leaf)
                     yes = no = plan - 1
                 elif plan[SIZE]:
                     _, _, _, test, yes, no = plan
@@ -80,44 +80,45 @@ class Fitness:
                 stack.append((yes if middle == end else no, start, end, depth))
         return genomes[0]
 
-    @micropython.viper
-    def divide(self, column: int, members: ptr8, start: int, end: int) -> int:
+    def divide(self, column: int, members: bytes, start: int, end: int) -> int:
         """Move the rows that say yes to the front of a run, and return where they end."""
-        cells = ptr8(self.cells)
-        order = ptr32(self.order)
-        middle = start
-        for at in range(start, end):
-            row = order[at]
-            cell = cells[row + column]
-            if members[cell >> 3] >> (cell & 7) & 1:
-                order[at] = order[middle]
-                order[middle] = row
-                middle += 1
-        return middle
+        return _divide(self.cells, self.order, start, end, column, members)
 
-    @micropython.viper
     def weigh(self, start: int, end: int) -> int:
         """Return the cost of a run as a leaf, and describe it in `leaf` and `counts`."""
-        cells = ptr8(self.cells)
-        order = ptr32(self.order)
-        tally = ptr32(self.tally)
-        label_at = int(self.label_at)
-        for at in range(start, end):
-            tally[cells[order[at] + label_at] - 1] += 1
-        leaf = ptr32(self.leaf)
-        counts = ptr32(self.counts)
-        most = 0
-        present = 0
-        entropy = int(term(end - start, 11, 0))  # in 32nds of a bit
-        for label in range(int(self.classes)):
-            count = tally[label]
-            if count:
-                tally[label] = 0
-                counts[present] = count << 8 | label
-                present += 1
-                entropy -= int(term(count, 11, 0))
-                if count > most:
-                    most = count
-                    leaf[0] = label << 8
-        leaf[3] = present
-        return (end - start - most) * ERROR + (entropy >> 1)
+        tally_cells(self.cells, self.order, start, end, self.label_at, self.tally)
+        return _cost(self.tally, len(self.counts), self.terms, self.leaf, self.counts)
+
+
+@micropython.viper
+def _divide(cells: ptr8, order: ptr32, start: int, end: int, column: int, members: ptr8) -> int:
+    middle = start
+    for at in range(start, end):
+        row = order[at]
+        cell = cells[row + column]
+        if members[cell >> 3] >> (cell & 7) & 1:
+            order[at] = order[middle]
+            order[middle] = row
+            middle += 1
+    return middle
+
+
+@micropython.viper
+def _cost(tally: ptr32, classes: int, terms: ptr32, leaf: ptr32, counts: ptr32) -> int:
+    size = 0
+    most = 0
+    present = 0
+    entropy = 0  # in 32nds of a bit
+    for label in range(classes):
+        count = tally[label + 1]
+        if count:
+            tally[label + 1] = 0
+            counts[present] = count << 8 | label
+            present += 1
+            size += count
+            entropy -= int(term(terms, count, 11, 0))
+            if count > most:
+                most = count
+                leaf[1] = label
+    leaf[0] = present
+    return (size - most) * ERROR + (entropy + int(term(terms, size, 11, 0)) >> 1)

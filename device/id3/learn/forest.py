@@ -1,77 +1,44 @@
-"""`algorithm="forest"`: trees that differ because each node chooses among a few columns drawn at random."""
+"""`algorithm="forest"`: trees that differ because each node chooses among a few tests drawn at random."""
 
 from ..random import Random
-from ..viper import const, micropython, ptr32
+from ..viper import const
 from .grow import Grower
 from .identifiers import usable
+from .search import DRAWN
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
     from ..data.table import Table
-    from ..steps import Steps
-    from ..tree import Tree
+    from ..steps import Status, Steps
 
-_MOST_TREES = const(1000)
-_RANGES = const(2)
-_SUBSET = const(4)
+_LEAST_CELLS = const(8)
+_ROWS_A_CELL = const(32)
 
 
-class _RandomGrower(Grower):
-    random: Random
-    drawn = 1
-
-    def draw(self, spent: int) -> int:
-        columns, below = self.search.columns, self.random.below
-        limit = min(len(columns), spent + self.drawn)
-        for position in range(spent, limit):
-            other = position + below(len(columns) - position)
-            columns[position], columns[other] = columns[other], columns[position]
-        return limit
-
-
-def learn(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
-    max_depth, max_nodes = options["max_depth"], options["max_nodes"]
-    gini, split = options["criterion"] == "gini", options["split"]
-    trees, seed = options["trees"], options["seed"]
+def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps":
     columns, notes = usable(table)
-    status.begin("training", trees * table.row_count)
+    status.begin("training", options["trees"] * table.row_count)
+    random = Random(options["seed"])
+    cells = max(_LEAST_CELLS, table.row_count // _ROWS_A_CELL)
+    drawn = 1
+    while drawn * drawn < len(columns) and drawn + 1 < len(columns):  # never all, or trees would be alike
+        drawn += 1
+    # Trees grown together share their buffers, but `max_nodes` is for each alone.
+    together = 1 if options["max_nodes"] else options["trees"]
     forest = None
-    for number in range(trees):
-        grower = _RandomGrower(table, columns, gini, split or "subset", max_depth)
-        grower.random = Random(seed, number)
-        while grower.drawn * grower.drawn < len(columns):
-            grower.drawn += 1
-        yield from grower.grow(status)
-        tree = grower.tree("forest")
-        if max_nodes:
-            from ..model.prune import cap
-
-            tree = yield from cap(tree, max_nodes)
+    for _ in range(options["trees"] // together):
+        grower = Grower(table, columns, options, random=random, cells=cells)
+        grower.search.state[DRAWN] = drawn
+        for _ in range(together):
+            yield from grower.grow(status)
+        trees = yield from grower.model(short_decimals=False)
         if forest:
-            _join(forest, tree)
+            from ..model.nodes import join
+
+            join(forest, trees)
         else:
-            forest = tree
+            forest = trees
             forest.notes = notes
-        yield
     return forest
-
-
-def _join(forest: "Tree", tree: "Tree") -> None:
-    forest.roots = list(forest.roots) + [forest.node_count]
-    _renumber(tree.nodes, len(tree.nodes), forest.node_count, len(forest.counts), len(forest.extras))
-    forest.nodes.extend(tree.nodes)
-    forest.counts.extend(tree.counts)
-    forest.extras.extend(tree.extras)
-
-
-@micropython.viper
-def _renumber(nodes: ptr32, end: int, nodes_before: int, counts_before: int, extras_before: int):
-    for at in range(0, end, 4):
-        kind = nodes[at] & 7
-        if kind:
-            nodes[at + 1] += nodes_before
-        if kind == _RANGES or kind == _SUBSET:  # noqa: SIM109
-            nodes[at + 2] += extras_before
-        nodes[at + 3] += counts_before

@@ -52,9 +52,4 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
         share = 100 * status.done // (status.total or 1)
         return "train", "about %d%% of the model fit; set %s" % (share, option("max_depth"))
 
-    tree = yield from memory.attempt(table, once, describe)
-    if options["undecided"] == "random":
-        from .undecided import draw_labels
-
-        draw_labels(tree, options["seed"])
-    status.result = tree
+    status.result = yield from memory.attempt(table, once, describe)

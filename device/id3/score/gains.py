@@ -1,9 +1,12 @@
 """The table of every column's gain at a node. The search that training uses finds each one."""
 
-from ..columns import NUMBER
-from ..learn.grow import SPLITS, Grower
+from ..columns import NUMBER, UNUSED
+from ..data.store import tally_cells
+from ..errors import check_names
+from ..learn.grow import Grower
+from ..learn.options import ALGORITHMS, settle
 from ..learn.search import BRANCHES, KIND
-from ..model.nodes import Builder, walk
+from ..model.nodes import Builder, Node, walk
 from ..viper import const, words
 from .measures import entropy, gini
 
@@ -16,62 +19,71 @@ if TYPE_CHECKING:
 
 
 class Gains(list):
-    """(name, gain) pairs that print as a table."""
+    """(name, gain) pairs that print as a table. `unscored` names the columns that training cannot use."""
 
     heading = ""
+    unscored: "Any" = ()
 
     def __str__(self) -> str:
-        width = max([len(name) for name, _ in self])
+        rows = [(name, "%.4f" % gain) for name, gain in self]
+        rows += [(name, "not scored: too many different values, or none") for name in self.unscored]
+        width = max([len(name) for name, _ in rows])
         return "\n".join(
-            [self.heading] + ["%s%s  %.4f" % (name, " " * (width - len(name)), gain) for name, gain in self]
+            [self.heading] + [name + " " * (width + 2 - len(name)) + gain for name, gain in rows]
         )
 
 
-def measure(
-    table: "Table", tree: "Tree | None", node: int, criterion: "str | None" = None, split: "str | None" = None
-) -> Gains:
-    algorithm = tree.algorithm if tree else "id3"
-    criterion = criterion or ("gini" if algorithm == "cart" else "entropy")
-    split = split or {"id3": "multiway", "cart": "binary"}.get(algorithm, "subset")
-    if criterion not in ("entropy", "gini") or split not in SPLITS:
-        raise ValueError("criterion must be entropy or gini, and split multiway, binary or subset")
-    if not table.store or table.busy:
-        raise ValueError("the table is closed, or being trained on")
+def gains(table: "Table", tree: "Tree | None" = None, node: int = 0, **given: "Any") -> Gains:
+    """Return every column's best gain among the rows of `table` that reach `node` of `tree`.
+
+    The result is a list of (name, gain), the best first, that prints as a table. `criterion=` and `split=`
+    default to the tree's algorithm's, or to ID3's.
+    """
+    check_names(given, ("criterion", "split"), "gains")
+    options = settle("id3", given)
+    if tree:
+        usual = ALGORITHMS[tree.algorithm][1] if tree.algorithm in ALGORITHMS else {}
+        options["criterion"] = given.get("criterion") or usual.get("criterion") or "entropy"
+        options["split"] = given.get("split") or usual.get("split") or "subset"
+    if not table.store or table.busy or not table.classes:
+        raise ValueError("gains needs a table of classes that is neither closed nor being trained on")
     if node and not tree:
         raise ValueError("a node other than the root needs its tree")
-    impurity = gini if criterion == "gini" else entropy
     table.store.begin(table.memory)
     try:
         start, end = _narrow(table, tree, node) if tree else (0, table.row_count)
-        totals = _histogram(table, start, end, len(table.columns), len(table.classes) + 1)[1:]
         if start == end:
             raise ValueError("no row of the table reaches node %d" % node)
-        root = Builder()
-        root.leaf(totals.index(max(totals)), enumerate(totals))
-        search = Grower(table, range(len(table.columns)), criterion == "gini", split, None).search
-        ranked = []
-        for index, column in enumerate(table.columns):
-            search.columns[0] = index
-            search.open(0, root.nodes, root.counts, 0)
-            search.plan(1)
-            for span in table.store.spans(start, end):
-                search.count(*span)
-            search.score()
-            search.harvest()
-            gain, classes = 0.0, len(root.counts)
-            if search.state[KIND]:
-                children = [
-                    search.tally[at * classes : (at + 1) * classes] for at in range(search.state[BRANCHES])
-                ]
-                gain = impurity(totals) - sum([sum(child) * impurity(child) for child in children]) / (
-                    end - start
-                )
-            ranked.append((-max(gain, 0.0), index, column.name))
+        return _measure(table, options, node, start, end)
     finally:
         table.store.end()
-    gains = Gains([(name, abs(gain)) for gain, _, name in sorted(ranked)])
-    gains.heading = "Gains at node %d: %d rows, %s %.4f" % (node, end - start, criterion, impurity(totals))
-    return gains
+
+
+def _measure(table: "Table", options: "dict[str, Any]", node: int, start: int, end: int) -> Gains:
+    impurity = gini if options["criterion"] == "gini" else entropy
+    totals = _histogram(table, start, end, len(table.columns), len(table.classes) + 1)[1:]
+    majority, root = totals.index(max(totals)), Builder()
+    root.leaf(majority, enumerate(totals))
+    classes = len(root.counts)
+    scored = [index for index, column in enumerate(table.columns) if column.kind != UNUSED]
+    search = Grower(table, scored, options).search
+    columns, ranked = search.columns[:], []
+    for position, index in enumerate(scored):
+        search.only(position, columns)
+        for _ in search.find(table.store, start, end, root.counts, 0, classes, majority):
+            pass
+        gain = 0.0
+        if search.state[KIND]:
+            gain = impurity(totals)
+            for branch in range(search.state[BRANCHES]):
+                child = search.tally[branch * classes : (branch + 1) * classes]
+                gain -= sum(child) * impurity(child) / (end - start)
+        ranked.append((-max(gain, 0.0), index))
+    result = Gains([(table.columns[index].name, abs(gain)) for gain, index in sorted(ranked)])
+    result.unscored = [column.name for column in table.columns if column.kind == UNUSED]
+    facts = node, end - start, "gini" if impurity is gini else "entropy", impurity(totals)
+    result.heading = "Gains at node %d: %d rows, %s %.4f" % facts
+    return result
 
 
 def _narrow(table: "Table", tree: "Tree", target: int) -> "tuple[int, int]":
@@ -81,7 +93,7 @@ def _narrow(table: "Table", tree: "Tree", target: int) -> "tuple[int, int]":
     start, end = 0, table.row_count
     path = _path(tree, target)
     for node, following in zip(path, path[1:]):
-        index = tree.nodes[4 * node] >> 16
+        index = Node(tree, node).column_index
         # Ask the tree itself where a value from each bin goes.
         if table.columns[index].kind == NUMBER:
             values = [0] + list(table.highs[index])
@@ -112,8 +124,7 @@ def _path(tree: "Tree", target: int) -> "list[int]":
 
 
 def _histogram(table: "Table", start: int, end: int, column: int, size: int) -> "list[Any]":
-    counts = [0] * size
+    counts = words(size)
     for cells, order, first, last in table.store.spans(start, end) if end > start else ():
-        for at in range(first, last):
-            counts[cells[order[at] + column]] += 1
-    return counts
+        tally_cells(cells, order, first, last, column, counts)
+    return list(counts)

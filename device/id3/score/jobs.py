@@ -175,4 +175,4 @@ def _typed(options: "dict[str, Any]") -> "dict[str, Any]":
 
 
 def _parts(options: "Any") -> "tuple[str, ...]":
-    return ("learn.auto", "learn.subsets") if options.get("algorithm", "auto") == "auto" else ()
+    return ("learn.auto",) if options.get("algorithm", "auto") == "auto" else ()

@@ -102,5 +102,5 @@ def test_a_table_serves_one_training_at_a_time():
 
 
 def test_too_small_a_budget_says_what_would_do():
-    with raises(ValueError, "at least 2048 bytes"):
+    with raises(ValueError, "from 2048 up"):
         id3.read_csv(dataset("iris"), memory=100)

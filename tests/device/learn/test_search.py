@@ -4,8 +4,7 @@ from array import array
 from math import log
 
 from id3.data.store import Rows
-from id3.learn import search as _search
-from id3.learn.terms import term
+from id3.learn.search import COLUMN, COST, EQUALS, MULTIWAY, THRESHOLD, Search, term
 from id3.random import Random
 
 
@@ -14,9 +13,10 @@ class Shape:
 
     classes = (0, 1, 2)
     sizes = bytearray([5, 5, 5])
+    missing = (0, 0, 0)
     row_count = 1_000_000
     memory = 1 << 16
-    store = Rows(bytearray(), 4)
+    store = Rows(bytearray(4), 4)
 
 
 def impurity(counts, gini):
@@ -25,31 +25,34 @@ def impurity(counts, gini):
 
 
 def test_terms_follow_the_logarithm():
+    terms = Search(Shape, (0,), bytearray([THRESHOLD])).terms
     for count in list(range(1, 600, 7)) + [4095, 4096, 46341, 65535, 777777, 1_000_000]:
         shift = 0 if count < 512 else 11
-        assert abs(term(count, shift, 0) * 2.0**shift / count / 65536 - log(count) / log(2)) < 1.5e-4
-        assert abs(term(count, shift, 1) - (count * count >> shift)) <= 1
+        assert abs(term(terms, count, shift, 0) * 2.0**shift / count / 65536 - log(count) / log(2)) < 1.5e-4
+        assert abs(term(terms, count, shift, 1) - (count * count >> shift)) <= 1
 
 
 def test_the_best_split_of_a_million_rows_is_found():
     random = Random(7)
     totals = [500_000, 499_000, 1000]
+    counts = array("I", [total << 8 | label for label, total in enumerate(totals)])
+    cells = {}
+
+    def count(*arguments):
+        histogram, seen = arguments[-2:]
+        for (cell, label), rows in cells.items():
+            histogram[3 * cell + label], seen[cell] = rows, 1
+
     for gini in (0, 1) * 10:
-        search = _search.Search(
-            Shape, range(3), bytearray([_search.THRESHOLD, _search.EQUALS, _search.MULTIWAY]), gini, 1, None
-        )
-        search.open(0, array("I", [0, 0, 0, 3]), array("I", [n << 8 | k for k, n in enumerate(totals)]), 0)
-        assert search.plan(3) == 3
+        search = Search(Shape, range(3), bytearray([THRESHOLD, EQUALS, MULTIWAY]), ("entropy", "gini")[gini])
+        search.count = count
         best = []
         for column in range(3):
             by_bin = [[0] * 3 for _ in range(4)]
             for label, total in enumerate(totals):
                 edges = [0] + sorted([1 + random.below(total - 1) for _ in range(3)]) + [total]
-                for index in range(4):
-                    slot = search.offsets[column] + index + 1
-                    by_bin[index][label] = edges[index + 1] - edges[index]
-                    search.histogram[search.bases[label + 1] + slot] = by_bin[index][label]
-                    search.seen[slot] = 1
+                for at in range(4):
+                    by_bin[at][label] = cells[5 * column + at + 1, label] = edges[at + 1] - edges[at]
             if column == 2:
                 splits = [by_bin]
             else:
@@ -58,6 +61,8 @@ def test_the_best_split_of_a_million_rows_is_found():
             best.append(
                 min([sum([sum(part) / 1e6 * impurity(part, gini) for part in parts]) for parts in splits])
             )
-        search.score()
-        assert best[search.state[_search.COLUMN]] - min(best) < 0.001
-        assert abs(search.state[_search.COST] / 1e6 / (0.5 if gini else 32) - min(best)) < 0.001
+        Shape.store.begin()
+        for _ in search.find(Shape.store, 0, 1, counts, 0, 3, 0):
+            pass
+        assert best[search.state[COLUMN]] - min(best) < 0.001
+        assert abs(search.state[COST] / 1e6 / (0.5 if gini else 32) - min(best)) < 0.001
