@@ -69,10 +69,8 @@ class Window:
         for axis in range(self._width):
             measure(0, 0, state, self._plan, axis)
             found = [state[16 * (axis + 1) + place] - _ZERO for place in _PLACES]
-            found.insert(
-                4, _crossings(len(state) - self.size, len(state), state, found[0] + self.limit, found[1])
-            )
-            row += found
+            crossings = _crossings(len(state) - self.size, len(state), state, found[0] + self.limit, found[1])
+            row += found[:4] + [crossings] + found[4:]
         return row
 
     @micropython.viper

@@ -73,15 +73,12 @@ def begin(recipe: bytes, columns: int, typecode: str) -> "tuple[array, array]":
     if len(plan) > _SETTINGS and plan[0] == VERSION:
         size, signals = plan[_SIZE], plan[_SIGNALS]
         end = _SETTINGS + _SETTING_COUNT * signals
-        slots = plan[end : end + 2 * columns]
-        sound = (
-            size <= 4096 and plan[_HOP] and len(plan) > end and plan[_COLUMNS] == columns == len(slots) >> 1
-        )
+        sound = size <= 4096 and plan[_HOP] and plan[_COLUMNS] == columns and len(plan) >= end + 2 * columns
         for width in plan[_WIDTHS:_SETTINGS]:
             sound = sound and 0 < 2 * width <= size
         for at in range(_SETTINGS + _PARTNER, end, _SETTING_COUNT):
             sound = sound and plan[at] < signals
-        if sound and max(slots or (0,)) >> 4 <= signals:
+        if sound and max(plan[end : end + 2 * columns] or (0,)) >> 4 <= signals:
             state = new_state(plan, _LARGEST)
             state[_DUE], state[_FORM] = size, _TYPECODES.index(typecode)
             return plan, state
@@ -163,8 +160,8 @@ def store(value: int, power: int, state: ptr32, plan: ptr16, readings: ptr16) ->
             else:
                 oldest += older + square
                 value = 0
-                power = 16384
-                while power:  # the square root, a bit at a time
+                power = 8192
+                while power:  # the square root, a bit at a time, up to half the largest sample
                     value += power
                     if value * value > oldest:
                         value -= power

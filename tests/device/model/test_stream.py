@@ -72,11 +72,11 @@ def test_features_follow_their_definitions():
     for size, hop, widths in ((2, 1, [1] * 5), (7, 9, (1, 1, 2, 2, 3)), (64, 32, (1, 2, 5, 8, 32))):
         for reach in (1, 40, 65535):
             readings = [
-                [chance.below(reach) - reach // 2, 32767 if n % 2 else -32767, chance.below(reach) // 2]
+                [chance.below(reach) - reach // 2, reach // 2 * (-1) ** n, chance.below(reach) // 2]
                 for n in range(size + 2 * hop)
             ]
             series = [list(axis) for axis in zip(*readings)]
-            series.append([2 * root(sum([v * v // 4 for v in reading])) for reading in readings])
+            series.append([2 * min(16383, root(sum([v * v // 4 for v in reading]))) for reading in readings])
             found = list(rows(recipe(3, size, hop, signals, columns, widths), len(columns), readings, "h"))
             assert len(found) == 3
             for number, row in enumerate(found):
@@ -89,41 +89,16 @@ def test_features_follow_their_definitions():
 
 def test_the_largest_window_does_not_overflow():
     columns = [(16 + place, 0) for place in range(15)]
-    values = [32767 if n // 2048 else -32767 for n in range(4096)]
+    most = 32767
+    readings = [[-most]] * 2048 + [[most]] * 2048
     data = recipe(1, 4096, 1, [(0, 0, 0, 0)], columns, (1, 2, 64, 1024, 2048))
-    (row,) = rows(data, 15, ReadingsOf(values), "h")
-    assert row == [
-        0,
-        32767,
-        -32767,
-        32767,
-        32767,
-        32767,
-        32767,
-        -32767,
-        2048,
-        32767,
-        16,
-        32,
-        1040,
-        21844,
-        32767,
-    ]
-
-
-class ReadingsOf:
-    """One-axis readings, without a list for each."""
-
-    def __init__(self, values):
-        self.values = values
-
-    def __getitem__(self, at):
-        return [self.values[at]]
+    (row,) = rows(data, 15, readings, "h")
+    assert row == [0, most, -most, most, most, most, most, -most, 2048, most, 16, 32, 1040, 21844, most]
 
 
 def sample_of(value, typecode, shift, offset=0):
     data = recipe(1, 2, 1, [(0, 0, shift, offset)], [(16 + MEAN, 0)])
-    return list(rows(data, 1, [[value], [value]], typecode))[0][0]
+    return next(rows(data, 1, [[value], [value]], typecode))[0]
 
 
 def test_every_typecode_rounds_a_reading_alike_and_saturates():
@@ -133,11 +108,7 @@ def test_every_typecode_rounds_a_reading_alike_and_saturates():
             exact = ((value << 61 + shift) + (1 << 60) >> 61) - 4096 * offset
             for typecode, (low, high) in ranges.items():
                 if low <= value <= high:
-                    assert sample_of(value, typecode, shift, offset) == clipped(exact), (
-                        value,
-                        typecode,
-                        shift,
-                    )
+                    assert sample_of(value, typecode, shift, offset) == clipped(exact), (value, shift)
     decimals = ((0.961, 7873), (-0.281, -2302), (1e-30, 0), (-0.0, 0), (-1e30, -32767), (float("inf"), 32767))
     for value, expected in decimals:
         assert sample_of(value, "f", 13) == expected
@@ -197,7 +168,7 @@ def test_a_recipe_that_would_reach_outside_its_arrays_is_refused():
     model = level_model()
     sound = model.recipe
     # The version, size, hop, signals, columns, a width, the partner, and a column's two slots.
-    changes = [(0, 2), (2, 1), (2, 4097), (3, 0), (4, 9), (5, 2), (8, 0), (8, 3), (12, 1), (16, 32), (17, 32)]
+    changes = zip((0, 2, 2, 3, 4, 5, 8, 8, 12, 16, 17), (2, 1, 4097, 0, 9, 2, 0, 3, 1, 32, 32))
     damaged = [sound[: 2 * at] + struct.pack("<H", value) + sound[2 * at + 2 :] for at, value in changes]
     for model.recipe in damaged + [sound[:length] for length in range(1, 36)]:
         with raises(ValueError, "recipe is damaged"):
