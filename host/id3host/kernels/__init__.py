@@ -45,9 +45,9 @@ class micropython:
 def expect(cells: int) -> None:
     """Note that a job is about to handle `cells` cells. Small jobs add up."""
     global _expected
-    before = _worth()
+    before = _expected
     _expected += cells
-    if _worth() != before:
+    if before < _WORTH_LOADING <= _expected or before < _WORTH_COMPILING <= _expected:
         _hand_over(list(kernels))
 
 

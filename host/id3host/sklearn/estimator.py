@@ -1,31 +1,152 @@
-"""The library as a scikit-learn classifier."""
+"""The library as scikit-learn estimators."""
 
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.utils import Tags, check_random_state
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 import id3
-from id3.columns import NUMBER
+from id3.columns import NUMBER, UNUSED
 from id3.data.choices import position
 from id3.keys import key_of_text
+from id3.model import rows
 
 Columns = str | int | bool | Iterable[str | int] | None
 
+_EXACT = np.float32(1 << 24)  # a float32 holds every whole number up to this
 
-class ID3Classifier(ClassifierMixin, BaseEstimator):
+
+@dataclass(repr=False, eq=False)  # writes the explicit __init__ that scikit-learn reads
+class _Estimator(BaseEstimator):
+    """All but the labels: a subclass gives `_learn` a number for each row, and reads `_decisions`."""
+
+    algorithm: str = "auto"
+    _: KW_ONLY
+    criterion: str | None = None
+    split: str | None = None
+    max_depth: int | None = None
+    max_nodes: int | None = None
+    max_bytes: int | None = None
+    trees: int | None = None
+    undecided: str = "majority"
+    bins: int | None = None
+    categorical: Columns = None
+    numeric: Columns = None
+    evolution: Mapping[str, Any] | None = None
+    random_state: int | np.random.RandomState | None = 0
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        check_is_fitted(self, "tree_")
+        shares = dict(id3.importance(self.tree_))
+        return np.array([shares[column.name] for column in self.tree_.columns])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _learn(self, X: Any, y: Any, answers: NDArray[Any], **replaced: Any) -> id3.Tree:
+        """Return the model. `answers` stand for `y`, and `replaced` for the parameters of those names."""
+        values = self._values(X, reset=True)
+        check_consistent_length(values, answers)
+        names = list(getattr(self, "feature_names_in_", (f"x{index}" for index in range(values.shape[1]))))
+        label_name = getattr(y, "name", None)
+        label_name = label_name if isinstance(label_name, str) and label_name.strip() else "label"
+        while label_name in names:
+            label_name += "_"
+
+        parameters = self.get_params(deep=False) | replaced
+        state = _plain(parameters.pop("random_state"))
+        seed = state if isinstance(state, int) else check_random_state(state).randint(1 << 30)
+        parameters |= {"seed": seed, **(parameters.pop("evolution") or {})}
+        options = {name: _plain(value) for name, value in parameters.items() if value is not None}
+        numeric, categorical = (
+            _places(options.pop(kind, None), names) for kind in ("numeric", "categorical")
+        )
+        typed = {index for index, dtype in enumerate(getattr(X, "dtypes", ())) if str(dtype) == "category"}
+        reading = {
+            "bins": options.pop("bins", None),
+            "numeric": numeric,
+            "categorical": categorical | typed - numeric,
+        }
+        if is_classifier(self):
+            reading["categorical"].add(len(names))
+        else:
+            reading["label_type"] = float
+
+        with id3.Table([*names, label_name], _source(values, answers), **reading) as table:
+            tree = id3.train(table, **options)
+        for note in (*table.notes, *tree.notes):
+            warnings.warn(note, stacklevel=3)
+        self._numbers_in_text = [
+            index
+            for index, column in enumerate(tree.columns)
+            if column.kind == NUMBER and values.dtype.kind in "OU" and any(map(_is_text, values[:, index]))
+        ]
+        return tree
+
+    def _decisions(self, X: Any) -> NDArray[np.uint32]:
+        return self._ask(rows.decide_rows, self._cells(self._values(X)))[:, 0]
+
+    def _ask(self, question: Any, cells: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        count, width = cells.shape
+        return np.frombuffer(question(self.tree_, cells.ravel().data, width, count), np.uint32).reshape(
+            count, -1
+        )
+
+    def _values(self, X: Any, reset: bool = False) -> NDArray[Any]:
+        if not reset:
+            check_is_fitted(self, "tree_")
+        # Without the type object, words and numbers together would become all words.
+        if hasattr(X, "iloc"):
+            dtype: Any = float if all(_suits_float32(np.asarray(each)) for _, each in X.items()) else object
+            X = X.astype(dtype)
+        else:
+            dtype = None if isinstance(X, np.ndarray) else object
+        values = validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite=False)
+        if values.dtype == object and (pandas := sys.modules.get("pandas")):
+            return np.where(pandas.isna(values), np.array(None), values)  # pandas.NA refuses to be compared
+        return values
+
+    def _cells(self, values: NDArray[Any]) -> NDArray[np.uint32]:
+        """Return the keys and codes that the model tests."""
+        if values.dtype.kind not in "fiub":
+            return np.array([rows.encode(self.tree_, self._row(row)) for row in values], np.uint32)
+        cells = _float32(values).view(np.uint32)
+        rows.floats_to_keys(cells.size, cells.ravel().data)
+        for index, column in enumerate(self.tree_.columns):
+            if column.kind not in (NUMBER, UNUSED):
+                distinct, places = np.unique(values[:, index], return_inverse=True)
+                cells[:, index] = np.array([column.code(value) for value in distinct.tolist()])[places]
+        return cells
+
+    def _row(self, values: NDArray[Any]) -> list[Any]:
+        row = values.tolist()
+        # A fold may train on "2" and "3" alone, and then meet "5more": unseen, but no mistake.
+        for index in self._numbers_in_text:
+            if _is_text(row[index]) and key_of_text(row[index].strip().encode()) is None:
+                row[index] = None
+        return row
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class ID3Classifier(ClassifierMixin, _Estimator):
     """A decision tree or forest that takes words, numbers and missing values as they are.
 
     Parameters
     ----------
-    algorithm, criterion, split, max_depth, max_nodes, trees, undecided
+    algorithm, criterion, split, max_depth, max_nodes, max_bytes, trees, undecided, class_weight
         As for `id3.train`.
     bins : int, optional
         As for `id3.Table`.
@@ -44,126 +165,72 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         As in scikit-learn's own trees.
     """
 
-    def __init__(
-        self,
-        algorithm: str = "auto",
-        *,
-        criterion: str | None = None,
-        split: str | None = None,
-        max_depth: int | None = None,
-        max_nodes: int | None = None,
-        trees: int | None = None,
-        undecided: str = "majority",
-        bins: int | None = None,
-        categorical: Columns = None,
-        numeric: Columns = None,
-        evolution: Mapping[str, Any] | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.algorithm = algorithm
-        self.criterion = criterion
-        self.split = split
-        self.max_depth = max_depth
-        self.max_nodes = max_nodes
-        self.trees = trees
-        self.undecided = undecided
-        self.bins = bins
-        self.categorical = categorical
-        self.numeric = numeric
-        self.evolution = evolution
-        self.random_state = random_state
+    class_weight: str | Mapping[Any, float] | None = None
 
     def fit(self, X: Any, y: Any) -> "ID3Classifier":
         """Learn from a data frame, an array or a list of rows. The library's notes become warnings."""
-        label_name = getattr(y, "name", None)
-        y = validate_data(self, y=y)
-        cells = self._cells(X, reset=True)
-        check_consistent_length(cells, y)
-        check_classification_targets(y)
+        labels = validate_data(self, y=y)
+        check_classification_targets(labels)
         # Classes go in as positions, since the library would merge "Yes" with "yes" and drop "?".
-        classes, positions = np.unique(y, return_inverse=True)
-        names = list(getattr(self, "feature_names_in_", (f"x{index}" for index in range(cells.shape[1]))))
-        label_name = label_name if isinstance(label_name, str) and label_name.strip() else "label"
-        while label_name in names:
-            label_name += "_"
-
-        options = {name: _plain(value) for name, value in self.get_params(deep=False).items()}
-        numeric, categorical = (_places(options.pop(kind), names) for kind in ("numeric", "categorical"))
-        typed = {index for index, dtype in enumerate(getattr(X, "dtypes", ())) if str(dtype) == "category"}
-        reading = {
-            "bins": options.pop("bins"),
-            "numeric": numeric,
-            "categorical": categorical | typed - numeric,
-        }
-        state = options.pop("random_state")
-        options["seed"] = state if isinstance(state, int) else int(check_random_state(state).randint(1 << 30))
-        options |= options.pop("evolution") or {}
-
-        rows = ([*row.tolist(), answer] for row, answer in zip(cells, positions.tolist(), strict=True))
-        with id3.Table([*names, label_name], rows, **reading) as table:
-            tree = id3.train(table, **options)
-        for note in (*table.notes, *tree.notes):
-            warnings.warn(note, stacklevel=2)
-        labels = [_label(value) for value in classes]
-        self._positions = {label: index for index, label in enumerate(labels)}
-        tree.labels = [labels[index] for index in tree.labels]
-        self._numbers_in_text = [
-            index
-            for index, column in enumerate(tree.columns)
-            if column.kind == NUMBER and cells.dtype.kind in "OU" and any(map(_is_text, cells[:, index]))
-        ]
-        self.tree_, self.classes_ = tree, classes
+        classes, positions = np.unique(labels, return_inverse=True)
+        weights = self.class_weight
+        if isinstance(weights, Mapping):
+            weights = dict(
+                enumerate(compute_class_weight(dict(weights), classes=classes, y=classes).tolist())
+            )
+        self.tree_ = self._learn(X, y, positions, class_weight=weights)
+        self.classes_ = classes
+        self._positions = np.array(self.tree_.labels)  # in classes_, of each of the model's labels
+        self.tree_.labels = [_label(value) for value in classes[self._positions]]
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the labels that `tree_` gives, here or on a board."""
-        check_is_fitted(self, "tree_")
-        predict, positions = self.tree_.predict, self._positions
-        return self.classes_[[positions[predict(row)] for row in self._rows(X)]]
+        decisions = self._decisions(X)
+        return self.classes_[self._positions][decisions]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Return each class's share of the training rows where a row ends, or of a forest's votes."""
-        check_is_fitted(self, "tree_")
-        rows = list(self._rows(X))
-        shares = np.zeros((len(rows), len(self.classes_)))
-        for row, found in zip(rows, shares, strict=True):
-            by_label = self.tree_.predict_proba(row)
-            for label, share in by_label.items():
-                found[self._positions[label]] = share
-            best = max(by_label.values())
-            if list(by_label.values()).count(best) > 1:  # argmax must break a tie as `predict` does
-                found[self._positions[self.tree_.predict(row)]] = np.nextafter(best, 1)
-        return shares
+        """Return what `tree_.predict_proba` does, with a column for each of `classes_`."""
+        values = self._values(X)
+        cells, tree = self._cells(values), self.tree_
+        if tree.answer:
+            shares = softmax(self._ask(rows.total_rows, cells) / tree.answer.numbers[0], axis=1)
+        elif len(tree.roots) > 1:
+            votes = self._ask(rows.total_rows, cells)
+            shares = votes / votes.sum(axis=1, keepdims=True)
+        else:
+            shares = self._leaf_shares(values, cells)
+        # argmax must break a tie as `predict` does.
+        best = shares.max(axis=1)
+        (tied,) = np.nonzero((shares == best[:, None]).sum(axis=1) > 1)
+        if len(tied):
+            shares[tied, self._ask(rows.decide_rows, cells[tied])[:, 0]] = np.nextafter(best[tied], 1)
+        return shares[:, np.argsort(self._positions)]
 
-    @property
-    def feature_importances_(self) -> NDArray[np.float64]:
-        check_is_fitted(self, "tree_")
-        shares = dict(id3.importance(self.tree_))
-        return np.array([shares[column.name] for column in self.tree_.columns])
+    def _leaf_shares(self, values: NDArray[Any], cells: NDArray[np.uint32]) -> NDArray[np.float64]:
+        """Ask the library about one row of each leaf."""
+        leaves = self._ask(rows.leaf_rows, cells)[:, 0]
+        _, firsts, places = np.unique(leaves, return_index=True, return_inverse=True)
+        found = (self.tree_.predict_proba(self._row(values[first])) for first in firsts)
+        return np.array([[each.get(label, 0.0) for label in self.tree_.labels] for each in found])[places]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
 
-    def _rows(self, X: Any) -> Iterator[list[Any]]:
-        for cells in self._cells(X, reset=False):
-            row = cells.tolist()
-            # A fold may train on "2" and "3" alone, and then meet "5more": unseen, but no mistake.
-            for index in self._numbers_in_text:
-                if _is_text(row[index]) and key_of_text(row[index].strip().encode()) is None:
-                    row[index] = None
-            yield row
+def _source(values: NDArray[Any], answers: NDArray[Any]) -> Any:
+    """Return rows with their answers, for `id3.Table`."""
+    return ([*row.tolist(), answer] for row, answer in zip(values, answers.tolist(), strict=True))
 
-    def _cells(self, X: Any, reset: bool) -> NDArray[Any]:
-        if hasattr(X, "iloc"):
-            X = X.astype(object)  # scikit-learn would look for one type that holds every column
-        # Without dtype=object, a list that mixes words and numbers would become all words.
-        dtype = None if isinstance(X, np.ndarray) else object
-        cells = validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite=False)
-        if cells.dtype == object and (pandas := sys.modules.get("pandas")):
-            return np.where(pandas.isna(cells), np.array(None), cells)  # pandas.NA refuses to be compared
-        return cells
+
+def _suits_float32(values: NDArray[Any]) -> bool:
+    """Tell whether these are all numbers, with no column of whole ones that a float32 would merge."""
+    if values.dtype.kind not in "fiub":
+        return False
+    large = ((values >= _EXACT) | (values <= -_EXACT)).any(axis=0)
+    return not large.any() or not (large & ~(values > np.floor(values)).any(axis=0)).any()
+
+
+def _float32(values: NDArray[Any]) -> NDArray[np.float32]:
+    with np.errstate(over="ignore"):  # too large is infinite, as in a file
+        return values.astype(np.float32, order="C")
 
 
 def _places(columns: Any, names: list[str]) -> set[int]:

@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
 import id3
+from id3.learn.options import ALGORITHMS, COMMON, OPTIONS
 from id3host import ID3Classifier, shipped
 
 
@@ -23,13 +24,64 @@ def frame(name):
     return rows.iloc[:, :-1], rows.iloc[:, -1]
 
 
-@parametrize_with_checks([ID3Classifier(), ID3Classifier("forest", trees=3)])
+LACKING = (
+    {} if "class_weight" in OPTIONS else {"check_class_weight_classifiers": "the library has no weights"}
+)
+
+
+@parametrize_with_checks(
+    [ID3Classifier(), ID3Classifier("forest", trees=3)], expected_failed_checks=lambda _: LACKING
+)
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
 def test_scikit_learns_check_of_column_names():
     check_dataframe_column_names_consistency("ID3Classifier", ID3Classifier())
+
+
+def test_every_option_of_the_library_is_a_parameter_with_its_default():
+    parameters = ID3Classifier().get_params()
+    parameters["seed"] = parameters["random_state"]
+    assert {name: parameters[name] for name in COMMON} == COMMON
+    for algorithm, (_, options) in ALGORITHMS.items():
+        if algorithm not in ("evolve", "anomaly"):  # the first has `evolution`; the second is no classifier
+            assert {name: parameters[name] for name in options} == dict.fromkeys(options)
+
+
+@pytest.mark.skipif(LACKING, reason="the library has no weights")
+def test_class_weights_go_by_label():
+    X, y = [[0]] * 10, ["rare"] * 2 + ["common"] * 8
+    assert ID3Classifier().fit(X, y).predict([[0]]) == ["common"]
+    assert ID3Classifier(class_weight={"rare": 9}).fit(X, y).predict([[0]]) == ["rare"]
+    with pytest.raises(ValueError, match="not in class_weight"):
+        ID3Classifier(class_weight={"rear": 9}).fit(X, y)
+
+
+def numbers(dtype):
+    draw = np.random.default_rng(0)
+    X = draw.integers(0, 5, (120, 3)).astype(dtype)
+    y = np.array(["c", "a", "b"])[(X[:, 0] + X[:, 1] + draw.integers(0, 2, 120)).astype(int) % 3]
+    if X.dtype.kind == "f":
+        X[:, 2] = draw.normal(size=120)
+        X[::7, 1], X[5, 2] = np.nan, -np.inf
+    elif dtype is np.int64:
+        X[:, 0] += 0x18FEF100  # as CAN ids are
+    return X, y
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.float16, np.uint8, np.int64])
+@pytest.mark.parametrize("options", [{}, {"algorithm": "id3", "categorical": 1}, {"algorithm": "forest"}])
+def test_an_array_gives_what_its_rows_do_one_by_one(dtype, options):
+    X, y = numbers(dtype)
+    tree = ID3Classifier(**options).fit(X.tolist(), y).tree_
+    asked = np.asfortranarray(np.vstack([X, X + 1]))
+    shares = [[tree.predict_proba(row).get(label, 0) for label in "abc"] for row in asked.tolist()]
+    for hold in (np.asarray, lambda array: pd.DataFrame(array, columns=["x0", "x1", "x2"])):
+        fitted = ID3Classifier(**options).fit(hold(X), y)
+        assert fitted.tree_.to_bytes() == tree.to_bytes()
+        assert fitted.predict(hold(asked)).tolist() == [tree.predict(row) for row in asked.tolist()]
+        assert np.allclose(fitted.predict_proba(hold(asked)), shares)
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "id3", "cart", "forest"])
