@@ -1,13 +1,16 @@
 """`id3 predict`: a label for each row of a file."""
 
 import json
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Any
 
 import click
 
 from id3host import runs
 from id3host.cli import run_options
 from id3host.cli.options import board_options, json_option
-from id3host.files import Format, locate
+from id3host.files import Data, Format, feed_matching, is_feed
 
 
 @click.command("predict")
@@ -20,18 +23,29 @@ from id3host.files import Format, locate
 def command(
     model_name: str, name: str, board: str | None, heap: int | None, deploy: bool, as_json: bool, form: Format
 ) -> None:
-    """Print MODEL's label for each row of DATA, whose columns are matched by name.
+    """Print MODEL's answer for each row of DATA, whose columns are matched by name.
 
-    MODEL is a file, or :NAME for one that the board holds.
+    MODEL is a file, or :NAME for one that the board holds. With - for DATA, each line of standard input is
+    answered as it comes. A damaged row is answered with ?.
     """
-    locate(name)
+    live = is_feed(name) and not as_json
     with runs.open_runner(board, heap, deploy=deploy, say=run_options.say) as runner:
         model = runs.load_model(runner, model_name)
-        with runs.open_for(model, name, form, labelled=False) as data:
+        for data in _parts(model, name, form, live):
             runs.say_notes(runner, data.notes)
-            labels = runs.predict(runner, model, data)
+            answers: list[Any] = runs.predict(runner, model, data) if data.lines else []
+            for line in data.unreadable:
+                answers[bisect_left(data.lines, line)] = None
             if as_json:
-                facts = {"predictions": labels, "lines": list(data.lines), "model_sha256": model.sha256}
+                facts = {"predictions": answers, "lines": list(data.lines), "model_sha256": model.sha256}
                 click.echo(json.dumps(facts | runner.about))
-            else:
-                click.echo("\n".join(map(str, labels)))
+            elif answers:
+                click.echo("\n".join(["?" if answer is None else str(answer) for answer in answers]))
+
+
+def _parts(model: runs.Model, name: str, form: Format, live: bool) -> Iterator[Data]:
+    if live:
+        yield from feed_matching(name, runs.wanted_by(model), form)
+    else:
+        with runs.open_for(model, name, form, labelled=False) as data:
+            yield data

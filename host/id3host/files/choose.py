@@ -1,25 +1,20 @@
-"""Opens a file or shipped dataset, and chooses its columns by name or position."""
+"""Reads a file to learn from, to test on or to predict for, and chooses its columns by name or position."""
 
-import shutil
-import tempfile
+import io
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 
-import click
+from id3host.files.cells import is_number, name_key, unit_key
+from id3host.files.clean import Cleaning, Data, clean_form, clean_parts
+from id3host.files.columns import Column
+from id3host.files.layout import Layout, find_layout
+from id3host.files.opening import open_feed, open_source, open_stream
+from id3host.files.sift import Sifter
+from id3host.files.source import STANDARD_INPUT, FileError, Format, Source
 
-from id3host import shipped
-from id3host.files.cells import is_number
-from id3host.files.clean import Column, Data, clean_form
-from id3host.files.layout import Layout, find_layout, name_key
-from id3host.files.source import FileError, Format, Source
-from id3host.files.text import open_text
-
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _NAMES_SHOWN = 12
-_ROWS_LOOKED_AT = 1000
 
 
 @dataclass(frozen=True)
@@ -30,6 +25,18 @@ class Roles:
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    regression: bool | None = None
+    """Whether the label is a number to predict."""
+    no_label: bool | None = None
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns that a model takes. The `unused` features are not read, and a file need not have them."""
+
+    features: Sequence[Column]
+    label: Column
+    unused: Container[str] = ()
 
 
 PLAIN_ROLES = Roles()
@@ -41,27 +48,32 @@ def open_training(
     name: str | Path, roles: Roles = PLAIN_ROLES, form: Format = PLAIN_FORMAT
 ) -> Iterator[Data]:
     """Clean a file to learn from. The clean form lasts as long as the `with` block."""
-    with _open(name, form) as source:
+    with open_source(name, form) as source:
         layout = find_layout(source, form.header)
-        if len(layout.columns) < 2:
+        if len(layout.columns) < 2 and not roles.no_label:
             cause = (
                 "there is only one column; separate the features and the label by commas, semicolons or tabs"
             )
             raise FileError(source.path, cause)
         ignored = _choose_all(layout, roles.ignore)
         others = [name for name in layout.columns if name not in ignored] or list(layout.columns)
-        label = _choose(layout, roles.label) if roles.label else others[-1]
+        label = _choose(layout, roles.label) if roles.label else layout.label or others[-1]
         if label in ignored:
             raise FileError(source.path, f"column {label} cannot be both the label and ignored")
 
-        numeric = dict(source.declared or {})
-        numeric.update(dict.fromkeys(_choose_all(layout, roles.categorical), False))
-        numeric.update(dict.fromkeys(_choose_all(layout, roles.numeric), True))
-        features = [name for name in others if name != label]
-        columns = [Column(name, layout.columns[name], numeric.get(name)) for name in (*features, label)]
+        kinds = layout.kinds | dict.fromkeys(_choose_all(layout, roles.categorical), False)
+        kinds |= dict.fromkeys(_choose_all(layout, roles.numeric), True)
+        if not roles.no_label:
+            others = [*(name for name in others if name != label), label]
+            kinds[label] = roles.regression or (False if kinds.get(label) is False else None)
+        columns = [
+            Column(name, layout.columns[name], kinds.get(name), unit=layout.units.get(name, ""))
+            for name in others
+        ]
         if source.levels:
             columns = [replace(each, categories=source.levels[each.name], coded=True) for each in columns]
-        with clean_form(layout, columns, label, form) as data:
+        layout.numeric -= {column.place for column in columns if column.numeric is False}
+        with clean_form(Cleaning(Sifter(layout), columns, None if roles.no_label else label, form)) as data:
             if data.one_class and data.row_count > 1 and not roles.label:
                 cause = (
                     f"the last column, {label}, has only one value; name the column to predict with --label"
@@ -73,53 +85,115 @@ def open_training(
 @contextmanager
 def open_matching(
     name: str | Path,
-    features: Sequence[Column],
-    label: Column,
+    wanted: Wanted,
     form: Format = PLAIN_FORMAT,
     *,
     labelled: bool = True,
     label_from: str | None = None,
-    unused: Container[str] = (),
 ) -> Iterator[Data]:
-    """Clean a file to test or predict on, so that it has these columns in this order.
+    """Clean a file to test or predict on, so that it has the wanted columns in their order.
 
-    The labels are all missing unless `labelled`; `label_from` is its name or position here, if that differs.
-    The `unused` features are not read, and the file need not have them.
+    Unless `labelled`, every row is kept and its label is missing. `label_from` is the label's name or
+    position here, if that differs.
     """
-    with _open(name, form) as source:
-        names = [column.name for column in (*features, label)]
-        values = [value for column in (*features, label) for value in column.categories]
-        layout = find_layout(source, form.header, names, values)
-        label_place = (
-            layout.columns[_choose(layout, label_from)] if label_from else _place(layout, label.name)
-        )
-        if layout.named:
-            places = [_place(layout, column.name) for column in features]
-        else:
-            places, label_place = _by_position(layout, features, label_place)
-        absent = [column.name for column, place in zip(features, places, strict=True) if place is None]
-        absent = [name for name in absent if name not in unused]
-        if labelled and label_place is None:
-            label_place = _last_with_labels(layout, places, label)
-        if labelled and label_place is None:
-            absent.append(label.name)
-        if absent:
-            raise FileError(source.path, f"there is no column {_some(absent)}; {_listing(layout)}")
-
-        columns = [replace(column, place=place) for column, place in zip(features, places, strict=True)]
-        columns = [replace(column, place=None) if column.name in unused else column for column in columns]
-        columns.append(replace(label, place=label_place if labelled else None))
-        with clean_form(layout, columns, label.name if labelled else None, form) as data:
+    with open_source(name, form) as source:
+        layout, columns = _match(source, wanted, form, labelled, label_from)
+        sifter = Sifter(layout, every_row=not labelled)
+        with clean_form(Cleaning(sifter, columns, wanted.label.name if labelled else None, form)) as data:
             yield data
+
+
+def feed_matching(name: str | Path, wanted: Wanted, form: Format = PLAIN_FORMAT) -> Iterator[Data]:
+    """Like `open_matching` without labels, for a pipe or a port: yield the rows as they come."""
+
+    def settle(source: Source) -> tuple[Layout, list[Column]]:
+        layout, columns = _match(source, wanted, form, False, None)
+        return _with_rows(layout), columns
+
+    with open_stream(name) as (stream, path):
+        layout, columns = open_feed(stream, path, form, settle)
+        yield from clean_parts(Cleaning(Sifter(layout, every_row=True, live=True), columns, None, form))
+
+
+def read_rows(name: str | Path, form: Format = PLAIN_FORMAT) -> tuple[list[str], list[list[str]], list[str]]:
+    """Return the names of all a file's columns, its clean rows, and notes on how it was read."""
+    with open_source(name, form) as source:
+        layout = find_layout(source, form.header)
+        return list(layout.columns), list(_all_columns(Sifter(layout), form)), source.notes
+
+
+def feed_rows(
+    stream: io.BufferedIOBase, form: Format = PLAIN_FORMAT, path: Path = STANDARD_INPUT
+) -> tuple[list[str], Iterator[list[str]], list[str]]:
+    """Like `read_rows`, for a live stream. It waits for the first rows; the notes go on growing."""
+    layout = open_feed(stream, path, form, lambda source: _with_rows(find_layout(source, form.header), 3))
+    return list(layout.columns), _all_columns(Sifter(layout, live=True), form), layout.source.notes
+
+
+def _all_columns(sifter: Sifter, form: Format) -> Iterator[list[str]]:
+    kinds = sifter.layout.kinds
+    columns = [Column(name, place, kinds.get(name)) for name, place in sifter.layout.columns.items()]
+    cleaning = Cleaning(sifter, columns, None, form)
+    for block in cleaning.blocks:
+        yield from map(list, zip(*cleaning.clean(block)[1], strict=True))
+
+
+def _with_rows(layout: Layout, least: int = 1) -> Layout:
+    """Refuse what a feed has sent so far, if that is only a header or a banner."""
+    head = replace(layout.source, rest=iter(()), notes=[])
+    sifter = Sifter(replace(layout, source=head), every_row=least == 1, live=True)
+    if sum(len(block.lines) for block in sifter) - len(sifter.unreadable) < least:
+        raise FileError(
+            head.path, "there is a header but no rows" if least == 1 else "there are too few rows"
+        )
+    return layout
+
+
+def _match(
+    source: Source, wanted: Wanted, form: Format, labelled: bool, label_from: str | None
+) -> tuple[Layout, list[Column]]:
+    features, label = wanted.features, wanted.label
+    names = [column.name for column in (*features, label)]
+    values = [value for column in (*features, label) for value in column.categories]
+    layout = find_layout(source, form.header, names, values)
+    label_place = layout.columns[_choose(layout, label_from)] if label_from else _place(layout, label.name)
+    if layout.named:
+        places = [_place(layout, column.name) for column in features]
+    else:
+        places, label_place = _by_position(layout, features, label_place)
+    absent = [column.name for column, place in zip(features, places, strict=True) if place is None]
+    absent = [name for name in absent if name not in wanted.unused]
+    if labelled and label_place is None:
+        label_place = _last_with_labels(layout, places, label)
+    if labelled and label_place is None:
+        absent.append(label.name)
+    if absent:
+        raise FileError(source.path, f"there is no column {_some(absent)}; {_listing(layout)}")
+
+    columns = [replace(column, place=place) for column, place in zip(features, places, strict=True)]
+    units = {layout.columns[name]: unit for name, unit in layout.units.items()}
+    for column in columns:
+        if column.place is None:
+            continue
+        # The model knows better than a few rows what belongs where.
+        (layout.numeric.add if column.numeric else layout.numeric.discard)(column.place)
+        layout.words[column.place].update(2 * list(column.categories))
+        if column.name in wanted.unused:
+            column.place = None
+        elif column.unit and unit_key(unit := units.get(column.place, column.unit)) != unit_key(column.unit):
+            cause = f"the numbers are in {unit}, but the model learned them in {column.unit}; convert them"
+            raise FileError(source.path, cause, None, column.name)
+    return layout, [*columns, replace(label, place=label_place if labelled else None)]
 
 
 def _last_with_labels(layout: Layout, features: Sequence[int | None], label: Column) -> int | None:
     """Take the last column for a label that is named otherwise, if it holds mostly the model's labels."""
     name, place = list(layout.columns.items())[-1]
     known = set(map(name_key, label.categories))
-    found = [name_key(cells[place]) in known for _, cells in islice(layout.rows(), _ROWS_LOOKED_AT)]
+    counts = layout.words[place]
+    found = sum(count for word, count in counts.items() if name_key(word) in known)
     # Digits would match by chance in many a column.
-    if place in features or 2 * sum(found) <= len(found) or all(map(is_number, label.categories)):
+    if place in features or 2 * found <= counts.total() or all(map(is_number, label.categories)):
         return None
     layout.source.notes.append(f"column {name} is read as the label")
     return place
@@ -139,42 +213,6 @@ def _by_position(
         raise FileError(layout.source.path, cause)
     label_place = places[-1] if label_place is None else label_place
     return [place for place in places if place != label_place], label_place
-
-
-def locate(name: str | Path) -> Path:
-    """Return the path that DATA means: a file or folder, a shipped dataset, or `-` for standard input."""
-    path, known = Path(name), shipped.datasets()
-    if str(name) in known and not path.is_file() and not any(path.glob("*.txt")):
-        return known[str(name)]
-    if str(name) != "-" and not path.exists():
-        raise FileError(path, f"there is no such file, and the shipped datasets are {', '.join(known)}")
-    return path
-
-
-@contextmanager
-def _open(name: str | Path, form: Format) -> Iterator[Source]:
-    path = locate(name)
-    # The parsers are imported here so that a run pays only for the one it needs.
-    if path.is_dir():
-        from id3host.files.folder import open_folder
-
-        yield open_folder(path, form.levels)
-    elif str(path) == "-" or not path.is_file():
-        with tempfile.TemporaryDirectory(prefix="id3-") as folder:  # a pipe can be read only once
-            copy = Path(folder, "input")
-            with copy.open("wb") as target, click.open_file(path, "rb") as pipe:
-                shutil.copyfileobj(pipe, target)
-            yield replace(open_text(copy, form.encoding), path=path)
-    elif path.suffix.lower() in _WORKBOOKS:
-        from id3host.files.workbook import open_workbook
-
-        yield open_workbook(path, form.sheet)
-    elif path.suffix.lower() == ".arff":
-        from id3host.files.weka import open_arff
-
-        yield open_arff(path, form.encoding)
-    else:
-        yield open_text(path, form.encoding)
 
 
 def _named(layout: Layout, wanted: str) -> str | None:

@@ -4,39 +4,25 @@ import csv
 import hashlib
 import tempfile
 from array import array
-from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import islice
-from operator import getitem
+from dataclasses import dataclass, field, replace
+from itertools import chain, compress, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
-from id3.errors import DataError
-from id3.untidy import fold
+from id3 import DataError
 from id3host.console.progress import progress_bar
-from id3host.files.cells import MISSING, AmbiguousNumber, Cleaner
+from id3host.files.cells import MISSING
+from id3host.files.columns import BadCell, Cleaner, Column
 from id3host.files.layout import Layout
-from id3host.files.source import MAX_CLASSES, MAX_ROWS, FileError, Format, with_flags
+from id3host.files.sift import Sifter
+from id3host.files.source import MAX_CLASSES, Block, FileError, Format, TextBlock
 
-_SAMPLE_CELLS = 200_000
-_ROWS_BETWEEN_REPORTS = 1000
-
-
-@dataclass
-class Column:
-    """A column of the clean form."""
-
-    name: str
-    place: int | None
-    """Where the user's file has it; with None, every cell is missing."""
-    numeric: bool | None = None
-    """None leaves it to the cells."""
-    categories: Sequence[str] = ()
-    """Spellings to prefer."""
-    coded: bool = False
-    """Whether a cell may give a category by its position, from 0."""
+_SAMPLE_ROWS = 10_000
+_SAMPLE_CELLS = 50_000
+_LARGE = 1 << 16
+_MANY_CLASSES = 10
 
 
 @dataclass
@@ -50,6 +36,10 @@ class Data:
     notes: list[str]
     lines: "array[int]" = field(default_factory=lambda: array("I"))
     """For each row, its line in the user's file."""
+    unreadable: Sequence[int] = ()
+    """When predicting: the lines of damaged rows, which are kept as blanks."""
+    units: dict[str, str] = field(default_factory=dict)
+    """By column, what the file says that its numbers are in."""
     one_class: bool = False
 
     @property
@@ -79,8 +69,7 @@ class Data:
         return digest.hexdigest()
 
     def fault(self, cause: str, line: int | None, column: str | None) -> FileError:
-        """Restate what the library says of the clean form in terms of the user's own file."""
-        cause = with_flags(cause).replace("write ? for missing", "declare it --missing")
+        """Place what the library says of the clean form in the user's own file."""
         return FileError(self.origin, cause, self.lines[line - 2] if line and line > 1 else None, column)
 
     @contextmanager
@@ -91,40 +80,104 @@ class Data:
             raise self.fault(error.cause, error.line, error.column) from None
 
 
-@contextmanager
-def clean_form(layout: Layout, columns: list[Column], label: str | None, form: Format) -> Iterator[Data]:
-    source = layout.source
-    if source.most_rows > MAX_ROWS:
-        deque(layout.rows(), maxlen=0)  # counting alone reaches the limit far sooner than cleaning does
-    cleaners = _cleaners(layout, columns, label, form)
-    with tempfile.TemporaryDirectory(prefix="id3-") as folder:
-        data = Data(source.path, Path(folder, "data.csv"), columns, label, source.notes)
-        unlabelled = _write(layout, data, cleaners)
-        if not data.lines:
-            cause = f"no row has a label in column {label}" if unlabelled else "there is a header but no rows"
-            raise FileError(source.path, cause)
-        _check_classes(data, cleaners[-1])
-        if unlabelled:
-            data.notes.append(
-                f"rows without a label are skipped: {len(unlabelled)}, from line {unlabelled[0]}"
-            )
-        data.one_class = len(set(cleaners[-1].values()) - {MISSING}) == 1
-        for column, cleaner in zip(columns, cleaners, strict=True):
-            if cleaner.unit:
-                data.notes.append(f"column {column.name} is read as numbers in {cleaner.unit}")
-            for spelling, usual in islice(cleaner.merged.items(), 5):
-                data.notes.append(f"in column {column.name}, {spelling} is read as {usual}")
-        yield data
+class Cleaning:
+    """Cleans a file's blocks as these columns. `label` names the last of them, if its cells are labels."""
+
+    def __init__(self, sifter: Sifter, columns: list[Column], label: str | None, form: Format) -> None:
+        self.sifter, self.columns, self.label = sifter, columns, label
+        self.source = sifter.source
+        blocks = (block for block in sifter if block.lines or sifter.live)
+        first = list(islice(blocks, 1))
+        self.blocks = chain(first, blocks)
+        self.cleaners = _cleaners(sifter.layout, first, columns, label, form)
+        self.unlabelled = array("I")
+
+    def clean(self, block: Block) -> tuple[Sequence[int], list[list[str]]]:
+        """Return the rows' lines and the clean columns, without the rows that lack a label."""
+        columns = [self._column(block, cleaner) for cleaner in self.cleaners]
+        if self.label is None or MISSING not in columns[-1]:
+            return block.lines, columns
+        kept = list(map(MISSING.__ne__, columns[-1]))
+        self.unlabelled.extend(line for line, keep in zip(block.lines, kept, strict=True) if not keep)
+        return list(compress(block.lines, kept)), [list(compress(cells, kept)) for cells in columns]
+
+    def _column(self, block: Block, cleaner: Cleaner) -> list[str]:
+        name, place = cleaner.column.name, cleaner.column.place
+        if place is None or not block.lines:
+            return [MISSING] * len(block.lines)
+        cells = block.column(place)
+        if _has_plain_numbers(block, cleaner):
+            return [cell or MISSING for cell in cells] if "" in cells else cells
+        try:
+            clean = cleaner.clean(cells)
+        except BadCell as error:
+            cause, cell = error.args
+            raise FileError(self.source.path, cause, block.lines[cells.index(cell)], name) from None
+        for remark, cell in cleaner.remarks:
+            self.source.notes.append(f"column {name}, line {block.lines[cells.index(cell)]}: {remark}")
+        cleaner.remarks.clear()
+        return clean
+
+    def _is_clean(self, block: TextBlock) -> bool:
+        """Whether the block can be copied, blanks and all. Columns of plain numbers are not even cut out."""
+        if [column.place for column in self.columns] != list(
+            range(block.width or 0)
+        ) or block.separator != ",":
+            return False
+        others = [cleaner for cleaner in self.cleaners if not _has_plain_numbers(block, cleaner)]
+        if any(cleaner.numeric and not cleaner.is_label for cleaner in others):
+            return False
+        columns = [self._column(block, cleaner) for cleaner in others]
+        if self.label is not None and MISSING in columns[-1]:
+            return False
+        return columns == [block.column(cleaner.column.place or 0) for cleaner in others]
+
+    @contextmanager
+    def writing(self, data: Data) -> Iterator[TextIO]:
+        with data.path.open("w", encoding="utf-8", newline="") as stream:
+            names = [column.name for column in self.columns]
+            _write_quoted(stream, [names], ";" in "".join(names))  # a name's semicolon is not the separator
+            yield stream
+
+    def write(self, block: Block, stream: TextIO, data: Data) -> None:
+        if isinstance(block, TextBlock) and len(block.text) > _LARGE and self._is_clean(block):
+            stream.write(block.text + "\n")
+            data.lines.extend(block.lines)
+            return
+        lines, columns = self.clean(block)
+        data.lines.extend(lines)
+        text = "\n".join(map(",".join, zip(*columns, strict=True)))
+        if '"' in text or "#" in text or text.count(",") != len(lines) * (len(columns) - 1):
+            _write_quoted(stream, list(zip(*columns, strict=True)))
+        elif lines:
+            stream.write(text + "\n")
 
 
-def _cleaners(layout: Layout, columns: list[Column], label: str | None, form: Format) -> list[Cleaner]:
-    sample = [cells for _, cells in islice(layout.rows(), _SAMPLE_CELLS // len(layout.columns))]
+def _write_quoted(stream: TextIO, rows: Sequence[Sequence[str]], quote_all: bool = False) -> None:
+    quote_all = quote_all or any(row[0].startswith("#") for row in rows)  # else it reads as a comment
+    csv.writer(
+        stream, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    ).writerows(rows)
+
+
+def _has_plain_numbers(block: Block, cleaner: Cleaner) -> bool:
+    """Whether the shapes of a block's lines show that a column holds only plain numbers and blanks."""
+    return (
+        isinstance(block, TextBlock)
+        and cleaner.keeps_plain_numbers
+        and block.holds_plain_numbers(cleaner.column.place or 0)
+    )
+
+
+def _cleaners(
+    layout: Layout, head: list[Block], columns: list[Column], label: str | None, form: Format
+) -> list[Cleaner]:
+    most = min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // layout.width, 100))
+    rows = [cells for block in head for _, cells in block.records(most)]
     cleaners = []
     for column in columns:
-        cells = Counter(row[column.place] for row in sample) if column.place is not None else Counter()
-        cleaner = Cleaner(column.name, cells, form.missing, column.numeric)
-        if not cleaner.numeric or column.name == label:
-            cleaner.merge_spellings(column.categories)
+        sample = [] if column.place is None else [row[column.place] for row in rows]
+        cleaner = Cleaner(column, sample, form.missing, column.name == label)
         if column.coded:
             codes = {str(code): category for code, category in enumerate(column.categories)}
             named = () if layout.source.levels else column.categories  # in a table, a name outranks a code
@@ -140,43 +193,80 @@ def _cleaners(layout: Layout, columns: list[Column], label: str | None, form: Fo
     return cleaners
 
 
-def _write(layout: Layout, data: Data, cleaners: list[Cleaner]) -> Sequence[int]:
-    """Return the lines of the rows left out for want of a label."""
-    unlabelled = array("I")
-    places = [-1 if column.place is None else column.place for column in data.columns]
-    with (
-        data.path.open("w", encoding="utf-8", newline="") as stream,
-        progress_bar(f"Reading {data.origin.name}", unit="row") as show,
-    ):
-        writer = csv.writer(stream, lineterminator="\n")
-        names = [column.name for column in data.columns]
-        # The library finds the separator in the header, so a semicolon in a name must not look like one.
-        quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        (quoted if ";" in "".join(names) else writer).writerow(names)
-        for line, cells in layout.rows_before_total():
-            cells.append(MISSING)  # for the columns that have no place
-            try:
-                row = list(map(getitem, cleaners, map(cells.__getitem__, places)))
-            except AmbiguousNumber as error:
-                cause, name = error.args
-                raise FileError(data.origin, cause, line, name) from None
-            if data.label is not None and row[-1] == MISSING:
-                unlabelled.append(line)
-                continue
-            writer.writerow(row)
-            data.lines.append(line)
-            if len(data.lines) % _ROWS_BETWEEN_REPORTS == 0:
-                _check_classes(data, cleaners[-1])
-                show(line, layout.source.most_rows)
-    return unlabelled
+@contextmanager
+def _empty_data(cleaning: Cleaning) -> Iterator[Data]:
+    source = cleaning.source
+    with tempfile.TemporaryDirectory(prefix="id3-") as folder:
+        data = Data(source.path, Path(folder, "data.csv"), cleaning.columns, cleaning.label, source.notes)
+        data.unreadable = cleaning.sifter.unreadable
+        yield data
+
+
+@contextmanager
+def clean_form(cleaning: Cleaning) -> Iterator[Data]:
+    """Write the whole file. The clean form lasts as long as the `with` block."""
+    source, label, labels = cleaning.source, cleaning.label, cleaning.cleaners[-1]
+    has_classes = label is not None and not labels.column.numeric
+    with _empty_data(cleaning) as data:
+        with (
+            cleaning.writing(data) as stream,
+            progress_bar(f"Reading {source.path.name}", unit="row") as show,
+        ):
+            for block in cleaning.blocks:
+                cleaning.write(block, stream, data)
+                if has_classes:
+                    _check_classes(data, labels)
+                show(block.lines[-1], source.most_rows)
+        unlabelled = cleaning.unlabelled
+        if not data.lines:
+            cause = f"no row has a label in column {label}" if unlabelled else "there is a header but no rows"
+            raise FileError(source.path, cause)
+        if unlabelled:
+            data.notes.append(
+                f"rows without a label are skipped: {len(unlabelled)}, from line {unlabelled[0]}"
+            )
+        data.one_class = has_classes and len(_classes(labels)) == 1
+        if has_classes and not labels.column.categories:
+            _doubt_classes(data, labels)
+        data.units = {each.column.name: each.unit for each in cleaning.cleaners if each.unit and each.numeric}
+        yield data
+
+
+def clean_parts(cleaning: Cleaning) -> Iterator[Data]:
+    """Yield a live feed's rows as they come, with the notes that are new. A part may have no rows."""
+    with _empty_data(cleaning) as empty:
+        for block in cleaning.blocks:
+            data = replace(empty, lines=array("I"))
+            with cleaning.writing(data) as stream:
+                cleaning.write(block, stream, data)
+            yield data
+            data.notes.clear()
+            cleaning.sifter.unreadable.clear()
+
+
+def _classes(labels: Cleaner) -> set[str]:
+    return set(labels.values()) - {MISSING}
 
 
 def _check_classes(data: Data, labels: Cleaner) -> None:
     """The library would refuse too, but only once a long file had been cleaned and sent to the board."""
-    if len(labels) > MAX_CLASSES and len(set(map(fold, labels.values())) - {MISSING}) > MAX_CLASSES:
+    if len(labels) > MAX_CLASSES and len(set(map(str.lower, _classes(labels)))) > MAX_CLASSES:
         cause = (
-            f"more than {MAX_CLASSES} different numbers make a regression problem; group them into classes"
+            f"more than {MAX_CLASSES} different numbers make a regression problem; say --label-type float"
             if labels.numeric
             else f"there are more than {MAX_CLASSES} classes, the limit; merge some"
         )
         raise FileError(data.origin, cause + ", or choose another --label", None, data.label)
+
+
+def _doubt_classes(data: Data, labels: Cleaner) -> None:
+    """Say so if the label seems to be a measurement, a date or a name."""
+    classes = _classes(labels)
+    has_fractions = labels.numeric and any(label.partition(".")[2].strip("0") for label in classes)
+    if len(classes) >= _MANY_CLASSES and (has_fractions or 2 * len(classes) > data.row_count):
+        note = f"the label, {data.label}, has {len(classes)} different values in {data.row_count} rows"
+        if labels.numeric:
+            note += " and looks like a measurement; --label-type float predicts a number, and"
+        else:
+            note += ", so few can be learned;"
+        data.notes.append(note + " --label names another column")

@@ -1,8 +1,11 @@
-"""What every file format is read into: rows of text that know their line."""
+"""What every file format is read into: blocks of rows of text that know their lines."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, repeat
+from operator import itemgetter
 from pathlib import Path
 
 from id3host.console.errors import Failure
@@ -10,14 +13,15 @@ from id3host.console.errors import Failure
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1024
 MAX_CLASSES = 255
+TOO_MANY_ROWS = f"there are more than {MAX_ROWS:,} rows, the limit"
+STANDARD_INPUT = Path("standard input")
+
+# What is left of a line without these is its shape. Of a plain number, at most an exponent's letter is left.
+NO_DIGITS = str.maketrans("", "", "0123456789+-.")
+_NUMBER_SHAPES = frozenset(("", "e", "E", "?"))
+_RECORDS_IN_A_BLOCK = 2000
 
 Record = tuple[int, list[str]]
-
-
-def with_flags(message: str) -> str:
-    """Restate the library's advice for the command: `categorical=` becomes `--categorical`."""
-    message = message.replace(" max_depth", " --max-depth")
-    return re.sub(r"(?<= )(categorical|numeric|ignore|memory)=(?!\w)", r"--\1", message)
 
 
 class FileError(Failure):
@@ -45,17 +49,88 @@ class Format:
     """For column files: `outlook=sunny,overcast,rain` names that file's codes."""
 
 
+class Block:
+    """Some rows of a file. It is examined and cleaned a column at a time, which Python does at C's speed."""
+
+    unfinished = False
+    """Whether the file ends in this block's last row, with no line end."""
+
+    def __init__(self, lines: Sequence[int], rows: list[list[str]]) -> None:
+        self.lines = lines
+        self.rows = rows
+
+    def records(self, most: int | None = None) -> Iterator[Record]:
+        return zip(self.lines, self.rows[:most], strict=False)
+
+    def column(self, place: int) -> list[str]:
+        """The rows must be of one width."""
+        return list(map(itemgetter(place), self.rows))
+
+
+class TextBlock(Block):
+    """Lines without quotes, which are cut into cells only as far as is asked. Most never need to be."""
+
+    def __init__(self, first_line: int, text: str, separator: str) -> None:
+        self.text, self.separator = text, separator
+        shapes = text.translate(NO_DIGITS).split("\n")
+        self.lines = range(first_line, first_line + len(shapes))
+        self._shapes = [shape.split(separator) for shape in set(shapes)]
+        widths = set(map(len, self._shapes))
+        self.width = widths.pop() if len(widths) == 1 else None
+
+    @cached_property
+    def rows(self) -> list[list[str]]:  # type: ignore[override]
+        return list(map(str.split, self.text.split("\n"), repeat(self.separator)))
+
+    @cached_property
+    def _cells(self) -> list[str]:
+        return self.text.replace("\n", self.separator).split(self.separator)
+
+    @cached_property
+    def _has_dashes(self) -> bool:
+        """A dash for a missing value has the shape of a number."""
+        return re.search(f"-[\n{self.separator}]", self.text + "\n") is not None
+
+    def records(self, most: int | None = None) -> Iterator[Record]:
+        lines = self.text.split("\n", most or -1)[:most]
+        return zip(self.lines, map(str.split, lines, repeat(self.separator)), strict=False)
+
+    def shapes(self, place: int) -> set[str]:
+        return set(map(itemgetter(place), self._shapes))
+
+    def holds_plain_numbers(self, place: int) -> bool:
+        return self.shapes(place) <= _NUMBER_SHAPES and not self._has_dashes
+
+    def column(self, place: int) -> list[str]:
+        if place in (0, (self.width or 0) - 1) and "_cells" not in vars(self):
+            cut, part = (str.rpartition, 2) if place else (str.partition, 0)
+            return list(map(itemgetter(part), map(cut, self.text.split("\n"), repeat(self.separator))))
+        return self._cells[place :: self.width]
+
+
+def in_blocks(records: Iterable[Record]) -> Iterator[Block]:
+    records = iter(records)
+    while some := list(islice(records, _RECORDS_IN_A_BLOCK)):
+        yield Block([line for line, _ in some], [cells for _, cells in some])
+
+
 @dataclass
 class Source:
-    """An opened file. Each call of `records` starts again from its top."""
+    """An opened file, which is read once: `head` to work out what it holds, then the `rest`."""
 
     path: Path
-    records: Callable[[], Iterator[Record]]
-    most_rows: int
-    """About how many rows it holds at most, known without parsing them."""
+    head: list[Block]
+    rest: Iterator[Block]
     notes: list[str] = field(default_factory=list)
+    most_rows: int | None = None
+    """About how many rows it holds at most, if that is known without parsing them."""
     separator: str | None = None
-    declared: dict[str, bool] | None = None
-    """Where the format declares its columns: each name, and whether it is numeric."""
+    declared: dict[str, bool | None] | None = None
+    """Where the format names its columns: each name, and whether it is numeric, if it says."""
     levels: dict[str, list[str]] = field(default_factory=dict)
     """Where the cells are codes: what each column's codes stand for."""
+
+    @classmethod
+    def of(cls, path: Path, records: Iterable[Record]) -> "Source":
+        blocks = in_blocks(records)
+        return cls(path, list(islice(blocks, 5)), blocks)

@@ -1,105 +1,170 @@
-"""Text files whose cells are separated by commas, semicolons, tabs or spaces."""
+"""Text whose cells are separated by commas, semicolons, tabs, bars or spaces."""
 
 import csv
+import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
-import chardet
+from id3host.files import printed
+from id3host.files.cells import is_number
+from id3host.files.decoding import Text
+from id3host.files.source import Block, FileError, Source, TextBlock
 
-from id3host.files.source import MAX_COLUMNS, FileError, Record, Source
-
-# Offered every encoding it knows, the detector takes a table's few accented letters for rare ones.
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_WINDOWS = ("cp1252", "cp1251", "cp932", "gb18030")
-_BLOCK = 1 << 16
-_LONGEST_LINE = 1 << 20
-_SAMPLE_ROWS = 200
+_HEAD_LINES = 300
+_HEAD_SIZE = 1 << 19
+_SAMPLE_SIZE = 1 << 14  # of the lines that the dialect is told from, unless that leaves too few
+_LONGEST_CELL = 100  # in lines
 _UCI_SUFFIXES = (".data", ".dat", ".test")
 
 
-@dataclass(frozen=True)
-class TextFile:
-    """A file of text in a known encoding."""
-
-    path: Path
-    encoding: str
-    most_lines: int
-
-    @classmethod
-    def open(cls, path: Path, encoding: str | None) -> "TextFile":
-        telling, line_feeds, returns = b"", 0, 0
-        with path.open("rb") as stream:
-            for block in iter(partial(stream.read, _BLOCK), b""):
-                line_feeds += block.count(b"\n")
-                returns += block.count(b"\r")
-                if not telling or (telling.isascii() and not block.isascii()):
-                    telling = block
-        encoding = encoding or chardet.detect(telling, include_encodings=_UNICODE + _WINDOWS)["encoding"]
-        if encoding is None:
-            raise FileError(path, "this is not a text file; save it as CSV, or name its --encoding")
-        return cls(path, encoding, max(line_feeds, returns) + 1)
-
-    @property
-    def notes(self) -> list[str]:
-        if self.encoding.lower().startswith(("ascii", "utf")):
-            return []
-        return [f"the text is read as {self.encoding}; --encoding names another"]
-
-    def lines(self) -> Iterator[str]:
-        try:
-            with self.path.open(encoding=self.encoding) as stream:
-                for number, line in enumerate(iter(partial(stream.readline, _LONGEST_LINE), ""), 1):
-                    if len(line) == _LONGEST_LINE:
-                        cause = f"the line is too long for a table of at most {MAX_COLUMNS:,} columns"
-                        raise FileError(self.path, cause, number)
-                    yield line.lstrip("\ufeff")
-        except (UnicodeError, LookupError):
-            raise FileError(self.path, f"the text is not {self.encoding}; name its --encoding") from None
+def open_text(text: Text, head: list[str] | None = None) -> Source:
+    """`head` holds the pieces already taken from a live feed, where no more can be waited for."""
+    if head is None:
+        head = []
+        for piece in text:
+            head.append(piece)
+            if sum(map(len, head)) > _HEAD_SIZE and sum(each.count("\n") for each in head) > _HEAD_LINES:
+                break
+    lines = _sample("".join(head))
+    unwrap = printed.unwrapper(lines, text.notes)
+    bare = [unwrap(line) for line in lines]
+    if named := printed.named_values(bare):
+        names, cut = named
+        source = _source(text, head, lambda pieces: _cut_lines(pieces, unwrap, cut))
+        source.declared = dict.fromkeys(names)
+        return source
+    if lines and re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\[', "\n".join(lines[:3])):
+        raise FileError(text.path, "this is JSON; write one object on each line, or save the table as CSV")
+    quote = "'" if unwrap.strips_brackets and any("'" in line for line in bare) else '"'
+    separator = _choose_separator(bare, quote, text.path)
+    source = _source(text, head, lambda pieces: _separated(pieces, unwrap, separator, quote))
+    source.separator = separator
+    return source
 
 
-def open_text(path: Path, encoding: str | None) -> Source:
-    file = TextFile.open(path, encoding)
-    separator = _choose_separator(file)
-    return Source(path, partial(_records, file, separator), file.most_lines, file.notes, separator)
+def _source(text: Text, head: list[str], parse: Callable[[Iterator[str]], Iterator[Block]]) -> Source:
+    """Parse the head, and leave the rest to be parsed when it is asked for."""
+    blocks = parse(chain(["".join(head)] if head else [], text))
+    return Source(text.path, list(islice(blocks, 1)), blocks, text.notes)
 
 
-def _records(file: TextFile, separator: str) -> Iterator[Record]:
-    lines = file.lines()
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    # Unless strict, a quote left open swallows the rows after it without a word.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
+def _sample(head: str) -> list[str]:
+    lines = list(filter(str.strip, head.split("\n", 3 * _HEAD_LINES)[: 3 * _HEAD_LINES]))[:_HEAD_LINES]
+    typical = len(lines[-1]) if lines else 1
+    return lines[: max(60, _SAMPLE_SIZE // typical)]
+
+
+def _cut_lines(
+    pieces: Iterator[str], unwrap: printed.Unwrapper, cut: Callable[[str], list[str]]
+) -> Iterator[Block]:
+    first = 1
+    for piece in pieces:
+        rows = list(map(cut, unwrap(piece.removesuffix("\n")).split("\n")))
+        block = Block(range(first, first + len(rows)), rows)
+        block.unfinished = not piece.endswith("\n")
+        first += len(rows)
+        yield block
+
+
+def _separated(
+    pieces: Iterator[str], unwrap: printed.Unwrapper, separator: str, quote: str
+) -> Iterator[Block]:
+    def prepared(piece: str) -> str:
+        text = unwrap(piece.removesuffix("\n"))
+        if separator == " ":
+            return "\n".join(map(" ".join, map(str.split, text.split("\n"))))
+        return text
+
+    first = 1
+    for piece in pieces:
+        text = prepared(piece)
+        if quote in text:
+            lines = text.split("\n")
+            block = _unquote(first, lines, (prepared(more).split("\n") for more in pieces), separator, quote)
+            first += len(lines)
+        else:
+            block = TextBlock(
+                first, text.replace(separator + " ", separator) if " " in text else text, separator
+            )
+            first += len(block.lines)
+        block.unfinished = not piece.endswith("\n")
+        yield block
+
+
+def _unquote(first: int, lines: list[str], more: Iterator[list[str]], separator: str, quote: str) -> Block:
+    """Parse the lines, adding `more` to them while a quoted cell goes on.
+
+    A line whose quotes do not close becomes one cell, so that it is skipped alone as one that does not fit.
+    """
+
+    at = 0
+
+    def parse(some: Iterable[str]) -> Iterator[list[str]]:
+        # Unless strict, a quote left open swallows the rows after it without a word.
+        return csv.reader(some, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
+
+    def following(start: int) -> Iterator[str]:
+        nonlocal at
+        for at in range(start, start + _LONGEST_CELL):
+            if at == len(lines):
+                lines.extend(next(more, ()))
+            if at == len(lines):
+                return
+            yield lines[at] + "\n"
+
     try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise FileError(file.path, f"a quoted cell is not closed properly ({error})", line) from None
+        if len(rows := list(parse(lines))) == len(lines):
+            return Block(range(first, first + len(rows)), rows)
+    except csv.Error:
+        pass
+    numbers, rows, start = [], [], 0
+    while start < len(lines):
+        try:
+            rows.append(next(parse(following(start))))
+        except csv.Error:
+            rows.append([lines[start]])
+            at = start
+        numbers.append(first + start)
+        start = at + 1
+    return Block(numbers, rows)
 
 
-def _choose_separator(file: TextFile) -> str:
+def usual_width(rows: Sequence[Sequence[str]]) -> tuple[int, float]:
+    """Return the commonest number of cells, and the share of the rows that have it.
+
+    Rows with a number count for more and single words for less, so that a long banner does not win.
+    """
+    weights: Counter[int] = Counter()
+    for cells in reversed(rows):  # a tie goes to the later rows
+        has_number = any(is_number(cell.strip()) for cell in (*cells[:3], *cells[-2:]))
+        weights[len(cells)] += 8 if has_number else 4 if len(cells) > 1 else 1
+    width, weight = weights.most_common(1)[0] if weights else (1, 0)
+    return width, weight / max(weights.total(), 1)
+
+
+def _choose_separator(lines: list[str], quote: str, path: Path) -> str:
     """Pick the one that cuts the most rows alike. Titles and decimal commas mislead csv.Sniffer."""
-    fits = {separator: _fit(file, separator) for separator in "\t;, "}
-    best = max("\t;,", key=lambda separator: fits[separator][0])
-    aligned = best == "\t" and file.path.suffix.lower() in _UCI_SUFFIXES and fits[" "] > fits[best]
-    only_spaces = fits[" "][0] > 2 * fits[best][0] and fits[" "][0] > 0.5
-    if aligned or only_spaces:
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    fits = {separator: _fit(lines, separator, quote) for separator in "\t;,| "}
+    best = max("\t;,|", key=lambda separator: fits[separator][0])
+    (share, numbers, width), (rival, rival_numbers, rival_width) = fits[" "], fits[best]
+    aligned = best == "\t" and path.suffix.lower() in _UCI_SUFFIXES and (share, width) > (rival, rival_width)
+    decimal_commas = best == "," and share >= rival > 0 and numbers > rival_numbers
+    if aligned or decimal_commas or share > max(2 * rival, 0.5):
         return " "
-    return best if fits[best][0] else ","
+    return best if rival else ","
 
 
-def _fit(file: TextFile, separator: str) -> tuple[float, int]:
-    """Return the share of the first rows that have the usual number of cells, and that number."""
-    widths: Counter[int] = Counter()
-    with suppress(FileError):  # with the wrong separator, quotes fall in the middle of cells
-        for _, cells in islice(_records(file, separator), _SAMPLE_ROWS):
-            if cells and not cells[0].startswith("#"):
-                widths[len(cells)] += 1
-    count, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
-    return count / max(widths.total(), 1), width
+def _fit(lines: list[str], separator: str, quote: str) -> tuple[float, float, int]:
+    """Return the share of lines with the usual width, the share of numbers in them, and that width."""
+    if separator == " ":
+        lines = [" ".join(line.split()) for line in lines]
+    if not any(separator in line for line in lines):
+        return 0, 0, 1
+    rows = _unquote(1, list(lines), iter(()), separator, quote).rows
+    width, _ = usual_width([cells for cells in rows if len(cells) > 1])
+    usual = [cells for cells in rows if len(cells) == width > 1]
+    cells = list(chain.from_iterable(islice(reversed(usual), 5)))
+    return len(usual) / len(rows), sum(is_number(cell.strip()) for cell in cells) / max(len(cells), 1), width

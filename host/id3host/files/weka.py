@@ -3,29 +3,49 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import arff
 
+from id3host.files.decoding import Text
 from id3host.files.source import FileError, Record, Source
-from id3host.files.text import TextFile
 
-_ATTRIBUTE = r"""(?i)^(\s*@attribute +(?:"[^"]*"|'[^']*'|\S+) +)"""
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_ATTRIBUTE = rf"(?i)^(\s*@attribute +(?:{_QUOTED}|\S+) +)"
 # The parser knows no dates, and cuts the decimals off an `integer`, which to Weka is any number.
 _DATE = re.compile(_ATTRIBUTE + r"date\b.*")
 _INTEGER = re.compile(_ATTRIBUTE + r"(integer|real|numeric)\b.*")
+# Nor does it know comments after a line, weights, or white space between values.
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
+_WEIGHT = re.compile(r"(?<=\S)[\s,]*\{\s*([-+.\deE]+)\s*\}$")
+_VALUE = re.compile(rf"{_QUOTED}|[^\s,]+")
 
 
-def open_arff(path: Path, encoding: str | None) -> Source:
-    file = TextFile.open(path, encoding)
-    line = 0
+def open_arff(text: Text) -> Source:
+    line, weighted = 0, False
 
     def lines() -> Iterator[str]:
         nonlocal line
-        for line, text in enumerate(file.lines(), 1):  # noqa: B007 (read by the functions below)
-            if text.lstrip().startswith("@"):
-                text = _INTEGER.sub(r"\1numeric", _DATE.sub(r"\1string", text.expandtabs(1)))
-            yield text
+        in_data = False
+        for piece in text:
+            for each in piece.removesuffix("\n").split("\n"):
+                line += 1
+                each = (_BEFORE_COMMENT.findall(each)[0] if "%" in each else each).strip()
+                if in_data:
+                    yield as_row(each)
+                else:
+                    in_data = each.lower() == "@data"
+                    yield _INTEGER.sub(r"\1numeric", _DATE.sub(r"\1string", each.expandtabs(1)))
+
+    def as_row(row: str) -> str:
+        nonlocal weighted
+        if row.endswith("}") and (weight := _WEIGHT.search(row)):
+            row = row[: weight.start()]
+            if float(weight[1]) != 1 and not weighted:
+                weighted = True
+                text.notes.append(f"the rows' weights, from line {line}, are not used")
+        if row.startswith("{") or len(values := _VALUE.findall(row)) != len(attributes):
+            return row.expandtabs(1)
+        return ",".join(values)
 
     @contextmanager
     def located() -> Iterator[None]:
@@ -33,19 +53,21 @@ def open_arff(path: Path, encoding: str | None) -> Source:
             yield
         except arff.ArffException as error:
             error.line = line
-            raise FileError(path, f"this is not valid ARFF ({str(error).rstrip('.')})", line) from None
+            raise FileError(text.path, f"this is not valid ARFF ({str(error).rstrip('.')})", line) from None
         except ValueError:
-            raise FileError(path, "this is not valid ARFF", line) from None
+            raise FileError(text.path, "this is not valid ARFF", line) from None
 
     def records() -> Iterator[Record]:
         with located():
-            for row in arff.load(lines(), return_type=arff.DENSE_GEN)["data"]:
+            for row in parsed["data"]:
                 yield line, [_text(value) for value in row]
 
     with located():
-        attributes = arff.load(lines(), return_type=arff.DENSE_GEN)["attributes"]
-    declared = {name: kind == "NUMERIC" for name, kind in attributes}
-    return Source(path, records, file.most_lines, file.notes, declared=declared)
+        parsed = arff.load(lines(), return_type=arff.DENSE_GEN)
+    attributes = parsed["attributes"]
+    source = Source.of(text.path, records())
+    source.notes, source.declared = text.notes, {name: kind == "NUMERIC" for name, kind in attributes}
+    return source
 
 
 def _text(value: str | float | None) -> str:

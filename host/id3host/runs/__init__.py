@@ -1,7 +1,7 @@
 """Training, scoring and predicting, in CPython or on a board: the commands without their options."""
 
 from id3host.runs.accuracy import Accuracy, Decision, score_model, train_and_test, validate
-from id3host.runs.models import Model, load_model, open_for, predict, prune, say_notes, train
+from id3host.runs.models import Model, load_model, open_for, predict, prune, say_notes, train, wanted_by
 from id3host.runs.runner import Runner, TimedOut, open_runner
 
 __all__ = [
@@ -20,4 +20,5 @@ __all__ = [
     "train",
     "train_and_test",
     "validate",
+    "wanted_by",
 ]

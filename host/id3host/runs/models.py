@@ -16,8 +16,7 @@ from id3.columns import CODED, NUMBER
 from id3.model import nodes
 from id3host.console.errors import Failure
 from id3host.console.progress import progress_bar
-from id3host.files import Column, Data, Format, open_matching
-from id3host.files.source import with_flags
+from id3host.files import Column, Data, Format, Wanted, open_matching
 from id3host.runs.runner import Runner
 
 ON_BOARD = ":"  # as in mpremote, `:name` is a file on the board
@@ -44,6 +43,14 @@ class Model:
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
+
+    def note_units(self, units: Mapping[str, str]) -> None:
+        """Record what the numbers were in, so that a file in other units is refused."""
+        columns = [each for each in self.tree.columns if each.name in units and each.kind == NUMBER]
+        for column in columns:
+            column.unit = units[column.name]
+        if columns:
+            self.content, self.path = self.tree.to_bytes(), None
 
     def on(self, runner: Runner) -> str:
         self.path = self.path or runner.put(self.content, ".id3")
@@ -75,19 +82,21 @@ def open_for(
     label: str | None = None,
 ) -> AbstractContextManager[Data]:
     """Clean a file so that it has the model's columns; `label` is its label column, if named otherwise."""
+    return open_matching(name, wanted_by(model), form or Format(), labelled=labelled, label_from=label)
+
+
+def wanted_by(model: Model) -> Wanted:
     tree = model.tree
     features = [
-        Column(each.name, None, each.kind == NUMBER, each.categories, each.kind == CODED)
+        Column(each.name, None, each.kind == NUMBER, each.categories, each.kind == CODED, each.unit)
         for each in tree.columns
     ]
+    is_number = None if tree.labels else True
     answer = Column(
-        tree.label_name, None, None, list(map(str, tree.labels)), all(each.coded for each in features)
+        tree.label_name, None, is_number, list(map(str, tree.labels)), all(each.coded for each in features)
     )
-    tested = {node.column.name for root in tree.roots for node, *_ in nodes.walk(tree, root) if node.kind}
-    unused = {column.name for column in features} - tested
-    return open_matching(
-        name, features, answer, form or Format(), labelled=labelled, label_from=label, unused=unused
-    )
+    tested = {features[index].name for index in nodes.tested(tree)}
+    return Wanted(features, answer, {column.name for column in features} - tested)
 
 
 def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
@@ -105,7 +114,9 @@ def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
         arguments = path, target, reading, learning, data.coded
         result = runner.call("train", *arguments, about=data, on_event=on_event, on_progress=show)
     say_notes(runner, result["notes"])
-    return Model(runner.get(target), target, result["read_us"], result["train_us"], result["heap"])
+    model = Model(runner.get(target), target, result["read_us"], result["train_us"], result["heap"])
+    model.note_units(data.units)
+    return model
 
 
 class _StopRequest(ExitStack):
@@ -180,7 +191,7 @@ def describe(runner: Runner, data: Data, summary: str) -> None:
 
 
 def say_notes(runner: Runner, notes: list[str], file: str | None = None) -> None:
-    for note in map(with_flags, notes):
+    for note in notes:
         runner.say(f"note: {file}: {note}" if file else f"note: {note}")
 
 

@@ -15,7 +15,6 @@ from id3.score import jobs
 from id3host.console.errors import Failure
 from id3host.console.progress import Progress, progress_bar
 from id3host.files import Data
-from id3host.files.source import with_flags
 
 if TYPE_CHECKING:
     from id3host.board import Board
@@ -167,7 +166,7 @@ class BoardRunner(Runner):
             where: dict[str, Any] = error.attributes
             if error.kind == "MemoryError":
                 named = re.sub(r"\b\d+\.csv\b", lambda _: about.origin.name, str(error))
-                raise Failure(with_flags(named)) from None
+                raise Failure(named) from None
             if "cause" not in where:
                 raise
             raise about.fault(where["cause"], where.get("line"), where.get("column")) from None

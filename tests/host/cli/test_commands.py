@@ -189,12 +189,12 @@ def test_text_stays_text(where):
 def test_a_stray_word_is_named_by_its_own_line(where):
     rows = [["Irises"], [], *rows_of("iris")]
     run("train", save("good.csv", rows), "-o", "model.id3")
-    rows[40][3] = "n/a"
+    rows[40][3] = "wide"
     bad = save("bad.csv", rows)
     for command in (("eval", bad), ("predict", "model.id3", bad), ("eval", "iris", "--test", bad)):
         message = failure(*command, *where)
-        assert re.match(r"id3: bad.csv, line 41\b.*petal_width.*'n/a'", message)
-    assert "1 missing" in run("train", bad, "--missing", "n/a").stderr
+        assert re.match(r"id3: bad.csv, line 41\b.*petal_width.*'wide'", message)
+    assert "1 missing" in run("train", bad, "--missing", "wide").stderr
 
 
 def test_a_quantity_is_refused_as_a_label():

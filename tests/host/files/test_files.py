@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from id3host import shipped
-from id3host.files import Column, FileError, Format, Roles, open_matching, open_training
+from id3host.files import Column, FileError, Format, Roles, Wanted, open_matching, open_training
 
 SAMPLES = {name: shipped.datasets()[name].read_text("utf-8") for name in ("play_tennis", "iris", "penguins")}
 TENNIS, IRIS = SAMPLES["play_tennis"], SAMPLES["iris"]
@@ -257,10 +257,9 @@ def test_faults_are_located_in_the_users_own_file(save):
         ("a,b,note\n1,x,ok\n2,y,ok\n", "t.csv", "the last column, note, has only one value"),
         ("a,b\n" + "".join(f"1,c{n}\n" for n in range(256)), "t.csv", "more than 255 classes"),
         ("a\n1\n2\n", "t.csv", "only one column"),
-        ("a,b,a\n1,2,3\n", "t.csv", "columns 1 and 3 are both named a"),
-        (TENNIS + "Rain,Hot\n", "t.csv", "line 16: the row has 2 cells, but the table has 5 columns"),
-        (TENNIS + "Rain,Hot,High,Weak,No,No\n", "t.csv", "line 16: the row has 6 cells"),
-        (TENNIS.replace("Yes", '"Yes', 1), "t.csv", "line 4: a quoted cell is not closed"),
+        (TENNIS + 7 * "Rain,Hot\n", "t.csv", "line 16: the row has 2 cells, but the table has 5 columns"),
+        (TENNIS + 7 * "Rain,Hot,High,Weak,No,No\n", "t.csv", "line 16: the row has 6 cells"),
+        (TENNIS.replace("Yes", '"Yes'), "t.csv", "line 4: a quoted cell is not closed"),
         (bytes(range(256)) * 9, "t.csv", "not a text file"),
         (TENNIS, "t.xlsx", "cannot be read as a workbook"),
         (TENNIS, "t.arff", "not valid ARFF"),
@@ -283,9 +282,9 @@ def test_unknown_names_are_answered_with_the_known_ones():
         cleaned("irsi")
 
 
-def matched(path, **options):
+def matched(path, unused=(), **options):
     features = [Column("petal_width", None), Column("soil", None, False, ["Clay"])]
-    with open_matching(path, features, Column("kind", None, False, ["a", "1"]), **options) as data:
+    with open_matching(path, Wanted(features, Column("kind", None, False, ["a", "1"]), unused), **options) as data:
         return data.path.read_text()
 
 
