@@ -32,7 +32,7 @@ class Column:
         self.kind = kind
         if kind:
             self.categories = []
-            self.codes: dict[str, int] = {}
+            self.codes: dict[Any, int] = {}
             for category in categories:
                 self.add(category)
 
@@ -44,7 +44,7 @@ class Column:
 
     def code(self, value: "Any") -> int:
         """Return the code of a raw value: 0 if it is missing, 255 if it was never seen."""
-        code = isinstance(value, (str, int)) and self.codes.get(str(value))
+        code = self.codes.get(value if isinstance(value, str) else isinstance(value, int) and str(value))
         if code:
             return code
         from .untidy import code_of

@@ -17,8 +17,6 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from .tree import Tree
-
 _MAGIC = const(b"\x89id3")
 _HEADER = const("<4s4H5I")
 _HEADER_SIZE = const(32)
@@ -42,7 +40,7 @@ def version(file: "Any") -> int:
     return checksum == 0x2144DF1C and int.from_bytes(start[4:], "little")
 
 
-def read(file: "Any", make: "type[Tree]") -> "Tree":
+def read(file: "Any", Tree: "Any") -> "Any":
     """Return the model in a file that `version` has just passed."""
     size = file.seek(0, 1)
     file.seek(0)
@@ -51,10 +49,12 @@ def read(file: "Any", make: "type[Tree]") -> "Tree":
     length = lengths.pop()
     require(size == _HEADER_SIZE + 4 * sum(lengths, 3 * width) + length + 4)
     shapes = array("I", file.read(12 * width))
-    roots, nodes, counts, extras = [array("I", file.read(4 * count)) for count in lengths]
+    for at in range(4):
+        lengths[at] = array("I", file.read(4 * lengths[at]))
+    roots, nodes, counts, extras = lengths
     text = file.read(length).decode().split("\0")
     at = 2 + classes
-    labels = [label_of(word) for word in text[2:at]]
+    labels = list(map(label_of, text[2:at]))
     columns = []
     for first in range(0, 3 * width, 3):
         kind, levels = shapes[first] & 255, shapes[first] >> 8
@@ -66,19 +66,20 @@ def read(file: "Any", make: "type[Tree]") -> "Tree":
         columns.append(column)
         at = end
     require(at == len(text) and classes < 256 and soft < 2 and not roots[0])
-    _check(nodes, counts, extras, roots, columns, classes)
-    return make(columns, text[1], labels, text[0], nodes, counts, extras, roots, bool(soft))
+    _check(nodes, counts, extras, roots, columns, labels)
+    return Tree(columns, text[1], labels, text[0], nodes, counts, extras, roots, bool(soft))
 
 
-def label_of(word: str) -> "Any":
+def label_of(text: str) -> "Any":
     """A label's first character gives its type."""
-    return word[1:] if word[0] == "s" else (int, bool)["ib".index(word[0])](int(word[1:]))
+    return text[1:] if text[0] == "s" else (int, bool)["ib".index(text[0])](int(text[1:]))
 
 
 def _check(
-    nodes: array, counts: array, extras: array, roots: array, columns: "list[Column]", classes: int
+    nodes: array, counts: array, extras: array, roots: array, columns: "list[Column]", labels: "list[Any]"
 ) -> None:
     """Require that the nodes form trees, and that every index in them stays inside its array."""
+    classes = len(labels)
     reached = bytearray(len(nodes) >> 2)
     for root in roots:
         reached[root] = 1
@@ -120,6 +121,6 @@ def _check(
     require(counted == len(counts) and (not counts or (min(counts) >> 8 and not max(counts) >> 30)))
 
 
-def require(fact: "Any") -> None:
-    if not fact:
+def require(value: "Any") -> None:
+    if not value:
         raise ValueError

@@ -94,6 +94,23 @@ class Node:
             return tuple(self.edges if self.kind == RANGES else self.members)
         return self.operand
 
+    def step(self, value: int) -> int:
+        """Return the child that a key or a code goes to from a test, or this node if it stops here."""
+        kind, operand = self.kind, self.operand
+        if not value:
+            branch = self.missing_branch
+        elif kind == THRESHOLD:
+            branch = value > operand
+        elif kind == EQUALS:
+            branch = value != operand
+        elif kind == SUBSET:
+            branch = self.tree.extras[operand + (value >> 5)] >> (value & 31) & 1 ^ 1
+        elif kind == RANGES:
+            branch = sum([value > edge for edge in self.edges])
+        else:
+            branch = value - 1 if value <= operand else None
+        return self.index if branch is None else self.children[0] + branch
+
 
 class Builder:
     """Makes the arrays that `Tree` takes. Add a parent before its children, and these one after another.

@@ -66,7 +66,7 @@ class Router:
 
     def step(self, node: Node, value: int) -> int:
         """Return where a key or a code goes."""
-        return self.tree.step(node.index, value)
+        return node.step(value)
 
     def spans(self, node: Node, typecode: str, missing: "int | None") -> "list[tuple[int, int]]":
         """Return (greatest value, where it goes) for each run of an input's values, from the least up.

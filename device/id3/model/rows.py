@@ -57,7 +57,9 @@ def predict_proba(tree: "Tree", row: "Any") -> "dict[Any, float]":
 def encode(tree: "Tree", row: "Any") -> array:
     """Return the keys and codes for a row of raw values."""
     columns = tree.columns
-    worded = [index for index, column in enumerate(columns) if column.kind]
+    worded = tree.worded
+    if worded is None:
+        worded = tree.worded = [index for index, column in enumerate(columns) if column.kind]
     floats = None
     if not worded and isinstance(row, (list, tuple, array)) and len(row) == len(columns):
         try:
@@ -123,7 +125,7 @@ def path(tree: "Tree", cells: "Any", root: int = 0) -> "list[Any]":
     nodes = [Node(tree, root)]
     while nodes[-1].kind:
         node = nodes[-1]
-        child = tree.step(node.index, cells[node.column_index])
+        child = node.step(cells[node.column_index])
         if child == node.index:
             break
         nodes.append(Node(tree, child))
@@ -156,7 +158,7 @@ def _run(
     results: ptr32,
     job: ptr32,
 ):
-    """Take each row down each tree, as `Tree.step` does. The first two are variables, in registers."""
+    """Take each row down each tree, as `Node.step` does. The first two are variables, in registers."""
     action = job[0]
     trees = job[4]
     row = result = 0

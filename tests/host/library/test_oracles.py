@@ -62,9 +62,7 @@ def check_every_node(tree, rows, criterion="entropy", split="multiway"):
 
         def child(row, index=index, node=node):
             column, value = node.column, row[node.column_index]
-            return tree.step(
-                index, column.code(value) if column.kind else 0 if value is None else key_of(value)
-            )
+            return node.step(column.code(value) if column.kind else 0 if value is None else key_of(value))
 
         if costs:
             assert cost(rows, child, criterion) - min(costs) < 0.001
