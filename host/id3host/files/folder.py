@@ -20,38 +20,44 @@ Opener = Callable[[Path, Format], AbstractContextManager[Source]]
 
 
 def open_folder(path: Path, form: Format, open_file: Opener) -> Source:
-    files = sorted(filter(_is_table, path.iterdir()), key=_order)
+    files = sorted(filter(is_table, path.iterdir()), key=file_order)
     columns = {file.stem: file for file in files if file.suffix.lower() == ".txt"}
     if columns and (form.levels or all(map(_starts_with_a_code, columns.values()))):
         return _column_files(path, columns, form.levels)
-    classes = [(file, _class_of(file, files)) for file in files]
+    classes = [(file, class_of(file, files)) for file in files]
     if not classes:
         folders = sorted(each for each in path.iterdir() if each.is_dir() and not each.name.startswith("."))
         classes = [
             (file, each.name)
             for each in folders
-            for file in sorted(filter(_is_table, each.iterdir()), key=_order)
+            for file in sorted(filter(is_table, each.iterdir()), key=file_order)
         ]
     if not classes:
         raise FileError(path, "this is a folder, and holds no file for each class or for each column")
     return _class_files(path, classes, form, open_file)
 
 
-def _is_table(file: Path) -> bool:
+def is_table(file: Path) -> bool:
     is_hidden = file.name.startswith((".", "~$"))
     return file.suffix.lower() in _TABLES and not is_hidden and file.stem.lower() not in _NOT_DATA
 
 
-def _order(file: Path) -> tuple[bool, str]:
+def file_order(file: Path) -> tuple[bool, str]:
     """The output last, and attribute2 before attribute10."""
     name = file.stem.lower()
     return name in _LABEL_NAMES, re.sub(r"\d+", lambda digits: digits[0].zfill(9), name)
 
 
-def _class_of(file: Path, files: Sequence[Path]) -> str:
+def class_of(file: Path, files: Sequence[Path]) -> str:
     """`walk_1` and `walk_2` are of one class, unless their numbers are all that tells the files apart."""
-    names = {each: re.sub(r"(?<=\D)[ _.-]*\(?\d+\)?$", "", each.stem) for each in files}
-    return names[file] if len(files) > len(set(names.values())) > 1 else file.stem
+    names = {each: without_number(each.stem) for each in files}
+    numbered = len(files) > len(set(names.values())) or all(each.stem != names[each] for each in files)
+    return names[file] if numbered and len(set(names.values())) > 1 else file.stem
+
+
+def without_number(stem: str) -> str:
+    """The stem without the number or date at its end."""
+    return re.sub(r"(?<=[^ _.-])[ _.-]*(\d{4}-\d\d-\d\d.*|\(\d+\)|(?<!\d)\d+)$", "", stem)
 
 
 def _class_files(path: Path, classes: list[tuple[Path, str]], form: Format, open_file: Opener) -> Source:
