@@ -63,6 +63,7 @@ class Cleaner(dict[str, str]):
         """What the user should know, and the cell that gave cause. The caller takes them away."""
         self._remarked: set[str] = set()
         self._missing = {"", MISSING, *missing}
+        self._gaps = self._missing | {"-", "--", "---"}
         self._missing_numbers = {
             float(number) for text in missing for number in list(readings(text)[0].values())[:1]
         }
@@ -134,14 +135,15 @@ class Cleaner(dict[str, str]):
 
     def _clean_numbers(self, cells: list[str], text: str) -> list[str]:
         """Rewrite the usual form in bulk, and the cells that are then no plain numbers one by one."""
+        self[cells[0]]  # this checks its unit, which can then be cut off the others unseen
         if self._suffix:
             text = (text + "\n").replace(self._suffix + "\n", "\n")[:-1]
         text = text.translate(_TO_POINTS[self.mark])
         numbers = text.split("\n")
-        odd = set(compress(count(), text.translate(NO_DIGITS).split("\n")))
-        for mark in self._missing | {"-", "--", "---"}:
-            if mark in numbers:
-                odd.update(compress(count(), map(mark.__eq__, numbers)))
+        shapes = text.translate(NO_DIGITS)
+        odd = set(compress(count(), shapes.split("\n")) if len(shapes) >= len(cells) else ())
+        if not self._gaps.isdisjoint(numbers):
+            odd.update(compress(count(), map(self._gaps.__contains__, numbers)))
         for missing in self._missing_numbers:
             if (start := f"{missing:g}".partition(".")[0].partition("e")[0]) in text:
                 odd.update(at for at, number in enumerate(numbers) if start in number)
@@ -171,8 +173,8 @@ class Cleaner(dict[str, str]):
             either = " or ".join(numbers.values())
             raise BadCell(f"{cell} may be {either}; say --decimal point or --decimal comma", raw)
         number = numbers.get(self.mark or "") or next(iter(numbers.values()))
-        if unit and not self._suffix:
-            self._suffix = raw[len(raw.rstrip().removesuffix(unit).rstrip()) :] if raw.endswith(unit) else ""
+        if unit and raw.endswith(unit):
+            self._suffix = raw[len(raw.removesuffix(unit).rstrip()) :]
         return MISSING if self._missing_numbers and float(number) in self._missing_numbers else number
 
     def _word_among_numbers(self, cell: str, raw: str) -> str:

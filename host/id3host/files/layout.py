@@ -74,7 +74,7 @@ def find_layout(
         columns = {f"column{number}": place for number, place in enumerate(places, 1)}
         return sample.describe(Layout(source, columns, lines[start], sample.width))
 
-    may_be_greeting = at and all(" " in cell for cell in rows[at])
+    may_be_greeting = at and (source.separator == " " or all(" " in cell for cell in rows[at]))
     if has_header is None and not names and (may_be_greeting or any(map(is_number, rows[at]))):
         source.notes.append(f"line {lines[at]} is read as column names; --no-header says otherwise")
     header = sample.as_header(rows[at], source.separator) or rows[at]
@@ -276,7 +276,13 @@ def _find_header(
     typical = sorted(map(_filled, sample.rows))[len(sample.rows) // 2]
     scores: dict[int, tuple[bool, int, int]] = {}
     for at, header in enumerate(headers):
-        if header and 2 * _filled(header) > typical and not (at - 1 in scores and sample.is_units(header)):
+        if not header or 2 * _filled(header) <= typical or (at - 1 in scores and sample.is_units(header)):
+            continue
+        if (
+            has_header
+            or not any(sample.numeric)
+            or not _is_banner(header, source.separator, 0 < at < start - 1 and headers[at + 1] is None)
+        ):
             # The first cell does not count, because data frames leave their index column unnamed.
             different = len({cell for cell in header[1:] if cell and not is_number(cell)})
             wordiness = "".join(header).count(" ") if any(sample.numeric) else 0  # a greeting has more
@@ -284,6 +290,17 @@ def _find_header(
     if has_header is False or not (scores or has_header):
         return None, start if start < len(rows) else first_fitting
     return max(scores, key=scores.__getitem__, default=first_fitting), start
+
+
+def _is_banner(cells: list[str], separator: str | None, amid_messages: bool) -> bool:
+    """Whether a line that has as many parts as the table has columns is plainly a message."""
+    settings = sum(bool(re.search(r"(?<!^Unnamed)(?<=[^\W\d]): ?\d", cell)) for cell in cells)
+    is_sentence = separator == " " or all(" " in cell for cell in cells[1:])
+    return (
+        2 * settings >= len(cells)
+        or (is_sentence and amid_messages)
+        or (separator == " " and ":" in cells[0])
+    )
 
 
 def _check_lost_header(

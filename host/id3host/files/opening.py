@@ -18,6 +18,7 @@ from id3host.files.text import open_text
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _LONGEST_BANNER = 100
+_PIECE = 1 << 18
 
 T = TypeVar("T")
 
@@ -83,8 +84,12 @@ def _open_text(path: Path, form: Format) -> Iterator[Source]:
 
 
 def _count_lines(path: Path) -> int:
+    """Estimate from the start, unless the file may be near the limit."""
     with path.open("rb") as stream:
-        return sum(piece.count(b"\n") for piece in iter(partial(stream.read, 1 << 18), b""))
+        counts = (piece.count(b"\n") for piece in iter(partial(stream.read, _PIECE), b""))
+        first = next(counts, 0)
+        estimate = first * max(path.stat().st_size, _PIECE) // _PIECE
+        return estimate if 2 * estimate < MAX_ROWS else first + sum(counts)
 
 
 def open_feed(stream: io.BufferedIOBase, path: Path, form: Format, settle: Callable[[Source], T]) -> T:

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, filterfalse
 from operator import itemgetter
 
-from id3host.files.cells import is_failed, is_missing, is_number, tidy
+from id3host.files.cells import NOT_AVAILABLE, is_failed, is_missing, is_number, tidy
 from id3host.files.decoding import GARBLED
 from id3host.files.layout import Layout, header_like, is_blank, is_decoration
 from id3host.files.source import MAX_ROWS, TOO_MANY_ROWS, Block, FileError, TextBlock
@@ -142,7 +142,11 @@ class Sifter:
         if self._probe is None:
             ends = {*block.column(0), *block.column(self._width - 1)}
             return block if ends.isdisjoint(self.layout.header or ()) else None
-        return block if block.shapes(self._probe) <= {"", ",", "e", "E", "?"} else None
+        shapes = block.shapes(self._probe) - {"", ",", "e", "E", "?"}
+        if not shapes:
+            return block
+        unusual = set(filterfalse(_STARTS_LIKE_A_NUMBER, block.column(self._probe))) - {"", "?"}
+        return block if all(map(NOT_AVAILABLE.fullmatch, unusual)) else None
 
     def _judge(self, line: int, cells: list[str]) -> list[str] | None:
         """Return an unusual line as a row, or None if it is not one."""

@@ -75,6 +75,7 @@ class TextBlock(Block):
         shapes = text.translate(NO_DIGITS).split("\n")
         self.lines = range(first_line, first_line + len(shapes))
         self._shapes = [shape.split(separator) for shape in set(shapes)]
+        self._edges: dict[int, list[str]] = {}  # the first and last columns, which are cheap to cut off
         widths = set(map(len, self._shapes))
         self.width = widths.pop() if len(widths) == 1 else None
 
@@ -89,7 +90,7 @@ class TextBlock(Block):
     @cached_property
     def _has_dashes(self) -> bool:
         """A dash for a missing value has the shape of a number."""
-        return re.search(f"-[\n{self.separator}]", self.text + "\n") is not None
+        return re.search(f"-[\n{self.separator}]", self.text) is not None or self.text.endswith("-")
 
     def records(self, most: int | None = None) -> Iterator[Record]:
         lines = self.text.split("\n", most or -1)[:most]
@@ -103,8 +104,11 @@ class TextBlock(Block):
 
     def column(self, place: int) -> list[str]:
         if place in (0, (self.width or 0) - 1) and "_cells" not in vars(self):
-            cut, part = (str.rpartition, 2) if place else (str.partition, 0)
-            return list(map(itemgetter(part), map(cut, self.text.split("\n"), repeat(self.separator))))
+            if place not in self._edges:
+                cut, part = (str.rpartition, 2) if place else (str.partition, 0)
+                parts = map(cut, self.text.split("\n"), repeat(self.separator))
+                self._edges[place] = list(map(itemgetter(part), parts))
+            return self._edges[place]
         return self._cells[place :: self.width]
 
 

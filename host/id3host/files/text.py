@@ -81,6 +81,8 @@ def _separated(
     for piece in pieces:
         text = prepared(piece)
         if quote in text:
+            text = _without_needless_quotes(text, separator, quote)
+        if quote in text:
             lines = text.split("\n")
             block = _unquote(first, lines, (prepared(more).split("\n") for more in pieces), separator, quote)
             first += len(lines)
@@ -91,6 +93,16 @@ def _separated(
             first += len(block.lines)
         block.unfinished = not piece.endswith("\n")
         yield block
+
+
+def _without_needless_quotes(text: str, separator: str, quote: str) -> str:
+    """Many programs quote every word. Drop the quotes if they all enclose whole cells that need none."""
+    parts = text.split(quote)
+    inside, outside = "".join(parts[1::2]), parts[::2]
+    if len(parts) % 2 == 0 or any(mark in inside for mark in (separator, "\n", "#")) or "" in outside[1:-1]:
+        return text
+    edges = {part[-1:] for part in outside[:-1]} | {part[:1] for part in outside[1:]}
+    return "".join(parts) if edges <= {separator, "\n", ""} and all(parts[1::2]) else text
 
 
 def _unquote(first: int, lines: list[str], more: Iterator[list[str]], separator: str, quote: str) -> Block:

@@ -284,7 +284,9 @@ def test_unknown_names_are_answered_with_the_known_ones():
 
 def matched(path, unused=(), **options):
     features = [Column("petal_width", None), Column("soil", None, False, ["Clay"])]
-    with open_matching(path, Wanted(features, Column("kind", None, False, ["a", "1"]), unused), **options) as data:
+    with open_matching(
+        path, Wanted(features, Column("kind", None, False, ["a", "1"]), unused), **options
+    ) as data:
         return data.path.read_text()
 
 
