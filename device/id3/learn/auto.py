@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # A threshold that saves fewer bits than it costs may still open the way to good ones, as in XOR.
 _MOST_DOUBTS = const(6)  # in a row
 _PROOF = const(20 * 16)  # the 16ths of a bit that its subtree must then save
+_MOST_DOUBTS_ON_FEW = const(2)  # among few rows, where it need only break even
 
 # Pruning at confidence 0.15, in 256ths.
 _Z = const(266)  # the normal deviate
@@ -41,6 +42,12 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
 
 def _best_tree(status: "Status", table: "Table", columns: "list[int]", options: "dict[str, Any]") -> "Steps":
     """Grow a yes/no tree and, if it could differ, a multiway one; return the more promising."""
+    if table.row_count < FEW_ROWS:  # too few to tell noise from what someone meant to teach
+        status.begin("training", table.row_count)
+        options = dict(options, split=options["split"] or "multiway")
+        grower = Grower(table, columns, options, places=places_of(table, columns))
+        yield from grower.grow(status)
+        return (yield from grower.model())
     splits = [options["split"] or "subset"]
     if not options["split"] and any([table.lows[at] is None and table.sizes[at] > 3 for at in columns]):
         splits.append("multiway")
@@ -71,9 +78,12 @@ def _pruned_again(tree: "Tree") -> "Tree":
 class _Test:
     """A test whose subtree is still growing. Bits are in 16ths, and errors in 256ths."""
 
-    def __init__(self, surplus: int, doubts: int, branches: int, extra_count: int) -> None:
+    needed = False  # whether some class has all its rows in one leaf below, and so would be lost
+
+    def __init__(self, surplus: int, doubts: int, proof: int, branches: int, extra_count: int) -> None:
         self.saved = surplus  # the bits saved here and below, less those charged
         self.doubts = doubts  # how many doubtful tests in a row end with this one
+        self.proof = proof
         self.branches = branches
         self.errors = _BRANCH_PRICE * branches  # to which each child that stays a test adds its own
         self.extra_count = extra_count
@@ -84,35 +94,45 @@ class CautiousGrower(Grower):
 
     def __init__(self, table: "Table", columns: "Any", options: "dict[str, Any]") -> None:
         super().__init__(table, columns, options, places=places_of(table, columns))
-        self.search.state[LEAST] = (
-            1 if 1 in list(table.class_counts) else 2
-        )  # a class taught once gets a leaf
+        self.rarest = min([count for count in table.class_counts if count])
+        self.search.state[LEAST] = min(2, self.rarest)
         self.charging = options["criterion"] != "gini"
-        self.tests = [_Test(0, 0, 0, 0)]  # those above the open node, after a stand-in for the root's parent
+        self.tests = [_Test(0, 0, 0, 0, 0)]  # those above the open node, after a stand-in for the root's parent
 
     def accept(self, node: int) -> bool:
         state = self.search.state
+        few = state[ROWS] < FEW_ROWS
         surplus, doubts = self.charging and self._surplus(), 0
         if surplus < 0:
             if state[KIND] == THRESHOLD:
                 doubts = self.tests[-1].doubts + 1
-                if doubts > _MOST_DOUBTS or state[ROWS] < FEW_ROWS:
+                if doubts > (_MOST_DOUBTS_ON_FEW if few else _MOST_DOUBTS):
                     return False
             else:
                 surplus = 0
-        self.tests.append(_Test(surplus, doubts, state[BRANCHES], self.path[EXTRA_COUNT]))
+        self.tests.append(_Test(surplus, doubts, 0 if few else _PROOF, state[BRANCHES], self.path[EXTRA_COUNT]))
         return True
 
     def finish(self, node: int) -> None:
         nodes, counts, test = self.nodes, self.counts, self.tests.pop()
         parent, child = self.tests[-1], nodes[4 * node + 1]
-        if not test.doubts or test.saved >= _PROOF:
+        if test.needed or (self.rarest < FEW_ROWS and self._holds_a_class(child, test.branches)):
+            parent.needed = test.needed = True
+        if test.needed or not test.doubts or test.saved >= test.proof:
             parent.saved += test.saved
             errors = test.errors + _leaf_errors(nodes, counts, child, child + test.branches)
-            if errors < _expected_errors(nodes, counts, node):
+            if test.needed or errors < _expected_errors(nodes, counts, node):
                 parent.errors += errors
                 return
         self.cut(node, test.extra_count)
+
+    def _holds_a_class(self, first: int, count: int) -> bool:
+        for end in range(4 * first + 3, 4 * (first + count), 4):
+            if self.nodes[end] - self.nodes[end - 4] == 1:
+                entry = self.counts[self.nodes[end] - 1]
+                if entry >> 8 == self.table.class_counts[entry & 255]:
+                    return True
+        return False
 
     def _surplus(self) -> int:
         """Return the entropy that the best test saves less what it was charged, in 16ths of a bit."""

@@ -128,9 +128,9 @@ class Search:
     """The buffers of the search, reused from node to node. `shapes[column]` says how a column may split.
 
     `criterion` is "entropy", "gini", or a kernel of (state, sums, terms) that returns a test's cost.
-    With `places` (see `thresholds.places_of`) the search is cautious: it charges a test for the candidates that
-    it was chosen from, and breaks ties by the wider gap. With `cells`, a column of numbers is first tried
-    on a random grid of about that many cells.
+    With `places` (see `thresholds.places_of`) the search is cautious: it charges a test for the candidates
+    that it was chosen from, and breaks ties by the wider gap. With `cells`, a column of numbers is first
+    tried on a random grid of about that many cells.
     """
 
     def __init__(
