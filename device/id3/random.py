@@ -26,6 +26,10 @@ class Random:
         """Return a number from 0 to `limit` - 1. `limit` is at least 1."""
         return draw(self.state, limit)
 
+    def fork(self) -> array:
+        """Return the state of a new generator, for `draw`."""
+        return Random(self.below(_MASK)).state
+
     def shuffle(self, items: "Any") -> None:
         for last in range(len(items) - 1, 0, -1):
             other = self.below(last + 1)

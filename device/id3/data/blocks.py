@@ -37,24 +37,27 @@ class Blocks:
         self.cache = Rows(bytearray(self.cache_rows * self.width), self.width)
         self.cache.begin(memory)
 
+    def held(self) -> "tuple[bytearray, array, int, int]":
+        return self.cache.cells, self.cache.order, self.cached_start, self.cached_end
+
     def spans(self, start: int, end: int) -> "Any":
         if self.cached_start <= start and end <= self.cached_end:
             return self.cache.spans(start - self.cached_start, end - self.cached_start)
         return self._pass(start, end)
 
     def split(self, column: int, route: bytearray, bounds: array, branches: int) -> None:
-        bounds = bounds[: branches + 1]
         if self.cached_start <= bounds[0] and bounds[branches] <= self.cached_end:
+            bounds = bounds[:]
             for branch in range(branches + 1):
                 bounds[branch] -= self.cached_start
             self.cache.split(column, route, bounds, branches)
         else:
-            self.path.append((column, bytes(route), bounds))
+            self.path.append((column, route[:256], bounds[: branches + 1]))
 
     def end(self) -> None:
         self.block = self.order = self.cache = None
         self.cached_start = self.cached_end = 0
-        self.path: list[tuple[int, bytes, array]] = []  # the splits above the open node
+        self.path: list[tuple[int, bytearray, array]] = []  # the splits above the open node
 
     def close(self) -> None:
         self.end()

@@ -21,36 +21,29 @@ class Rows:
     def __init__(self, cells: bytearray, width: int) -> None:
         self.cells = cells
         self.width = width
-        self.step = max(1, 50_000 // width)  # rows counted in about 35 ms on a Pico
+        self.step = max(1, 40_000 // width)  # rows counted in about 30 ms on a Pico
 
     def begin(self, memory: int = 0) -> None:
         """Get ready for a new tree. A store with buffers to size takes half of `memory` for them."""
-        self.end()
         rows = len(self.cells) // self.width
-        self.order = words(rows)
-        line_up(self.order, rows, self.width)
-        self.filled = words(0)
-        self.whole: Any = ([self.cells, self.order, 0, 0],)  # reused: most nodes are one span
+        if self.order is None:
+            self.order = words(rows)
+            line_up(self.order, rows, self.width)
+
+    def held(self) -> "tuple[bytearray, array, int, int]":
+        """Return the cells and order of the run that is in RAM, and its start and end."""
+        return self.cells, self.order, 0, len(self.order)
 
     def spans(self, start: int, end: int) -> "Any":
-        """Return an iterable of (cells, order, start, end) that covers the run in short steps."""
-        if end - start > self.step:
-            return [
-                (self.cells, self.order, at, min(end, at + self.step)) for at in range(start, end, self.step)
-            ]
-        span = self.whole[0]
-        span[2] = start
-        span[3] = end
-        return self.whole
+        """Return an iterable of (cells, order, first, last) that covers a run in short steps."""
+        return [(self.cells, self.order, at, min(end, at + self.step)) for at in range(start, end, self.step)]
 
     def split(self, column: int, route: bytearray, bounds: "array", branches: int) -> None:
-        """Divide a run into branches: `route` gives each cell's, and `bounds` where each starts."""
-        if len(self.filled) < branches:
-            self.filled = words(branches)
-        _partition(0, self.order, self.cells, column, route, bounds, self.filled, branches)
+        """Divide a run into branches, as `partition` does."""
+        partition(0, self.order, self.cells, column, route, bounds, branches)
 
     def end(self) -> None:
-        self.order = self.whole = None
+        self.order = None
 
     def close(self) -> None:
         self.cells = bytearray()
@@ -64,16 +57,16 @@ def line_up(order: ptr32, count: int, width: int):
 
 
 @micropython.viper
-def _partition(
-    home: int, order: ptr32, cells: ptr8, column: int, route: ptr8, bounds: ptr32, filled: ptr32, branch: int
-):
-    home = branch
+def partition(home: int, order: ptr32, cells: ptr8, column: int, route: ptr8, bounds: ptr32, branches: int):
+    """`route` gives each cell's branch. `bounds` has where each starts and the last ends, then spares."""
+    filled = branches + 1
+    home = branches
     while home:
         home -= 1
-        filled[home] = bounds[home]
-    branch -= 1
+        bounds[filled + home] = bounds[home]
+    branch = branches - 1
     while branch:  # the first is right once the others are
-        at = filled[branch]
+        at = bounds[filled + branch]
         end = bounds[branch + 1]
         while end - at:
             row = order[at]
@@ -81,8 +74,9 @@ def _partition(
             home = cells[home]
             home = route[home]
             if home - branch:
-                other = filled[home]
-                filled[home] = other + 1
+                home += filled
+                other = bounds[home]
+                bounds[home] = other + 1
                 order[at] = order[other]
                 order[other] = row
             else:

@@ -3,9 +3,9 @@
 from array import array
 
 from ..viper import const, micropython, ptr32, words
-from .grow import EXTRA_COUNT, Grower
+from .grow import NODE_COUNT, Grower
 from .identifiers import usable
-from .search import BRANCHES, CHOICES, COST, FEW_ROWS, KIND, LEAST, ROWS, SHIFT, THRESHOLD, WHOLE
+from .search import BRANCHES, CHOICES, COST, END, FEW_ROWS, KIND, LEAST, SHIFT, START, TERMS, THRESHOLD, WHOLE
 from .thresholds import places_of
 
 TYPE_CHECKING = const(False)
@@ -45,7 +45,7 @@ def _best_tree(status: "Status", table: "Table", columns: "list[int]", options: 
     if table.row_count < FEW_ROWS:  # too few to tell noise from what someone meant to teach
         status.begin("training", table.row_count)
         options = dict(options, split=options["split"] or "multiway")
-        grower = Grower(table, columns, options, places=places_of(table, columns))
+        grower = _TrustingGrower(table, columns, options, places=places_of(table, columns))
         yield from grower.grow(status)
         return (yield from grower.model())
     splits = [options["split"] or "subset"]
@@ -75,18 +75,27 @@ def _pruned_again(tree: "Tree") -> "Tree":
     return trimmer.rebuild()
 
 
+class _TrustingGrower(Grower):
+    """Drops only the tests that change no answer."""
+
+    def accept(self, node: int) -> bool:
+        return True
+
+    def finish(self, node: int) -> None:
+        nodes = self.nodes
+        label = nodes[4 * node] & 0xFF00
+        if all([nodes[at] == label for at in range(4 * nodes[4 * node + 1], 4 * self.path[NODE_COUNT], 4)]):
+            self.cut(node)
+
+
 class _Test:
     """A test whose subtree is still growing. Bits are in 16ths, and errors in 256ths."""
 
+    saved = 0  # the bits saved here and below, less those charged
+    doubts = 0  # how many doubtful tests in a row end with this one
+    errors = 0  # of its branches, and of those children that stay tests
     needed = False  # whether some class has all its rows in one leaf below, and so would be lost
-
-    def __init__(self, surplus: int, doubts: int, proof: int, branches: int, extra_count: int) -> None:
-        self.saved = surplus  # the bits saved here and below, less those charged
-        self.doubts = doubts  # how many doubtful tests in a row end with this one
-        self.proof = proof
-        self.branches = branches
-        self.errors = _BRANCH_PRICE * branches  # to which each child that stays a test adds its own
-        self.extra_count = extra_count
+    proof = branches = 0
 
 
 class CautiousGrower(Grower):
@@ -95,27 +104,35 @@ class CautiousGrower(Grower):
     def __init__(self, table: "Table", columns: "Any", options: "dict[str, Any]") -> None:
         super().__init__(table, columns, options, places=places_of(table, columns))
         self.rarest = min([count for count in table.class_counts if count])
-        self.search.state[LEAST] = min(2, self.rarest)
+        self.search.work[LEAST] = min(2, self.rarest)
         self.charging = options["criterion"] != "gini"
-        self.tests = [_Test(0, 0, 0, 0, 0)]  # those above the open node, after a stand-in for the root's parent
+        self.tests = [_Test()]  # by depth, after one for the root's parent; reused, as making one is slow
+        self.depth = 0
 
     def accept(self, node: int) -> bool:
-        state = self.search.state
-        few = state[ROWS] < FEW_ROWS
-        surplus, doubts = self.charging and self._surplus(), 0
+        work, tests = self.search.work, self.tests
+        few = work[END] - work[START] < FEW_ROWS
+        surplus, doubts = self.charging and self._surplus(few), 0
         if surplus < 0:
-            if state[KIND] == THRESHOLD:
-                doubts = self.tests[-1].doubts + 1
+            if work[KIND] == THRESHOLD:
+                doubts = tests[self.depth].doubts + 1
                 if doubts > (_MOST_DOUBTS_ON_FEW if few else _MOST_DOUBTS):
                     return False
             else:
                 surplus = 0
-        self.tests.append(_Test(surplus, doubts, 0 if few else _PROOF, state[BRANCHES], self.path[EXTRA_COUNT]))
+        self.depth += 1
+        if self.depth == len(tests):
+            tests.append(_Test())
+        test = tests[self.depth]
+        test.saved, test.doubts, test.proof = surplus, doubts, 0 if few else _PROOF
+        test.branches = work[BRANCHES]
+        test.errors, test.needed = _BRANCH_PRICE * test.branches, False
         return True
 
     def finish(self, node: int) -> None:
-        nodes, counts, test = self.nodes, self.counts, self.tests.pop()
-        parent, child = self.tests[-1], nodes[4 * node + 1]
+        nodes, counts, test = self.nodes, self.counts, self.tests[self.depth]
+        self.depth -= 1
+        parent, child = self.tests[self.depth], nodes[4 * node + 1]
         if test.needed or (self.rarest < FEW_ROWS and self._holds_a_class(child, test.branches)):
             parent.needed = test.needed = True
         if test.needed or not test.doubts or test.saved >= test.proof:
@@ -124,7 +141,7 @@ class CautiousGrower(Grower):
             if test.needed or errors < _expected_errors(nodes, counts, node):
                 parent.errors += errors
                 return
-        self.cut(node, test.extra_count)
+        self.cut(node)
 
     def _holds_a_class(self, first: int, count: int) -> bool:
         for end in range(4 * first + 3, 4 * (first + count), 4):
@@ -134,12 +151,12 @@ class CautiousGrower(Grower):
                     return True
         return False
 
-    def _surplus(self) -> int:
+    def _surplus(self, few: bool) -> int:
         """Return the entropy that the best test saves less what it was charged, in 16ths of a bit."""
-        state = self.search.state
-        saved, shift = state[WHOLE] - state[COST], state[SHIFT]
-        if state[ROWS] < FEW_ROWS and state[KIND] == THRESHOLD:  # the search left this charge out
-            saved -= self.search.terms[state[CHOICES] - 1] // (state[CHOICES] - 1)
+        work = self.search.work
+        saved, shift = work[WHOLE] - work[COST], work[SHIFT]
+        if few and work[KIND] == THRESHOLD:  # the search left this charge out
+            saved -= work[TERMS + work[CHOICES] - 1] // (work[CHOICES] - 1)
         return (saved + (1 << (11 - shift))) >> (12 - shift)
 
 

@@ -86,7 +86,7 @@ class Genes:
         few = count * _BINS_SEARCHED // sum([self.table.sizes[column] for column in self.columns])
         while few * few < count:
             few += 1
-        self.search.state[search.DRAWN] = min(count, few)
+        self.search.work[search.DRAWN] = min(count, few)
 
     def random(self) -> "Any":
         below = self.below
@@ -113,15 +113,15 @@ class Genes:
         self, rows: "Any", start: int, end: int, counts: "Any", present: int, majority: int
     ) -> "Steps":
         """Return the test of most information gain for a run of rows, if there is any."""
-        yield from self.search.find(rows, start, end, counts, 0, present, majority)
-        state, route = self.search.state, self.search.route
-        kind, column = state[search.KIND], state[search.COLUMN]
+        yield from self.search.find(rows, start, end, counts, present, majority)
+        work, route = self.search.work, self.search.marks
+        kind, column = work[search.KIND], work[search.COLUMN]
         if not kind:
             return None
         if kind == THRESHOLD:
-            members = _up_to(state[search.BELOW]) | (0 if route[0] else 1)
+            members = _up_to(work[search.BELOW]) | (0 if route[0] else 1)
         elif kind == EQUALS:
-            members = 1 << state[search.BELOW]
+            members = 1 << work[search.BELOW]
         else:
             members = sum([1 << cell for cell in range(self.table.sizes[column]) if not route[cell]])
         return self._test(column, members)

@@ -31,7 +31,6 @@ class Fitness:
         self.rows.begin()
         self.cells = cells
         self.order: Any = self.rows.order
-        self.terms = genes.search.terms
         self.tally = words(len(table.classes) + 1)  # all zeros between uses
         # Of the run last weighed: how many classes are present and the commonest, and a model's counts.
         self.leaf = words(2)
@@ -87,7 +86,7 @@ class Fitness:
     def weigh(self, start: int, end: int) -> int:
         """Return the cost of a run as a leaf, and describe it in `leaf` and `counts`."""
         tally_cells(self.cells, self.order, start, end, self.label_at, self.tally)
-        return _cost(self.tally, len(self.counts), self.terms, self.leaf, self.counts)
+        return _cost(self.tally, len(self.counts), self.genes.search.work, self.leaf, self.counts)
 
 
 @micropython.viper
@@ -104,7 +103,7 @@ def _divide(cells: ptr8, order: ptr32, start: int, end: int, column: int, member
 
 
 @micropython.viper
-def _cost(tally: ptr32, classes: int, terms: ptr32, leaf: ptr32, counts: ptr32) -> int:
+def _cost(tally: ptr32, classes: int, work: ptr32, leaf: ptr32, counts: ptr32) -> int:
     size = 0
     most = 0
     present = 0
@@ -116,9 +115,9 @@ def _cost(tally: ptr32, classes: int, terms: ptr32, leaf: ptr32, counts: ptr32) 
             counts[present] = count << 8 | label
             present += 1
             size += count
-            entropy -= int(term(terms, count, 11, 0))
+            entropy -= int(term(work, count, 11))
             if count > most:
                 most = count
                 leaf[1] = label
     leaf[0] = present
-    return (size - most) * ERROR + (entropy + int(term(terms, size, 11, 0)) >> 1)
+    return (size - most) * ERROR + (entropy + int(term(work, size, 11)) >> 1)

@@ -30,7 +30,7 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
     forest = None
     for _ in range(options["trees"] // together):
         grower = Grower(table, columns, options, random=random, cells=cells)
-        grower.search.state[DRAWN] = drawn
+        grower.search.work[DRAWN] = drawn
         for _ in range(together):
             yield from grower.grow(status)
         trees = yield from grower.model(short_decimals=False)

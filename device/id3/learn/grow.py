@@ -3,10 +3,11 @@
 from array import array
 
 from ..columns import NUMBER
+from ..data.store import partition
 from ..random import Random
 from ..tree import Tree
-from ..viper import const, micropython, ptr8, ptr32, uint, words
-from .search import Search
+from ..viper import const, micropython, ptr8, ptr16, ptr32, uint, words
+from .search import Search, open_node, search
 from .thresholds import restate
 
 TYPE_CHECKING = const(False)
@@ -22,41 +23,55 @@ _RANGES = const(2)
 _EQUALS = const(3)
 _SUBSET = const(4)
 _MULTIWAY = const(5)
-_KIND = const(0)
-_COLUMN = const(1)
-_BELOW = const(2)
-_ABOVE = const(3)
-_BRANCHES = const(4)
-_MISSING = const(5)
-_ROWS = const(9)
-_CLASSES = const(10)
-_SPENT = const(13)
-_LEAST = const(25)
+_COUNT_ROWS = const(2)
+_KIND = const(4)
+_COLUMN = const(5)
+_BELOW = const(6)
+_ABOVE = const(7)
+_BRANCHES = const(8)
+_MISSING = const(9)
+_START = const(13)
+_END = const(14)
+_FIRST_COUNT = const(15)
+_CLASSES = const(16)
+_LABEL = const(17)
+_SPENT = const(18)
+_HELD_START = const(22)
+_HELD_END = const(23)
+_LEAST = const(35)
+_TALLY = const(48)
 
-# Words of `path`: the open node,
-NODE = const(0)
-_RUN_START = const(1)  # its rows
-_RUN_END = const(2)
-_FIRST_COUNT = const(3)
-_LAST_COUNT = const(4)
-_NODE_LABEL = const(5)
-_NODE_SPENT = const(6)
-# the tree so far,
-NODE_COUNT = const(7)
-EXTRA_COUNT = const(8)
+# What `_grow` may ask of its caller, besides the search's requests.
+_JUDGE = const(3)
+_FINISH = const(4)
+_MAKE_ROOM = const(5)
+_SPLIT_ROWS = const(6)
+
+# What it does next.
+_OPENING = const(0)
+_SEARCHING = const(1)
+_SPLITTING = const(2)
+
+# Words of `path`,
+_NODE = const(0)
+_STAGE = const(1)
+_HOOKED = const(2)
+NODE_COUNT = const(3)
+_EXTRA_COUNT = const(4)
+_NODE_ROOM = const(5)  # the lengths of the arrays
+_COUNT_ROOM = const(6)
+_EXTRA_ROOM = const(7)
+_PATH_ROOM = const(8)
 _TOP = const(9)  # where the deepest level starts
 _DEEPEST = const(10)  # and where it may
 _LEVELS = const(11)
-# then a level for each test above the open node.
+# which ends with a level for each test above the open node.
 _PARENT = const(0)
 _NEXT_CHILD = const(1)
 _CHILDREN_END = const(2)
 _LEVEL_SPENT = const(3)
-_LEVEL_SIZE = const(4)
-
-# What `_advance` came to.
-_OPENED = const(1)
-_FINISHED = const(2)
+_EXTRAS_BEFORE = const(4)
+_LEVEL_SIZE = const(5)
 
 SPLITS = {"multiway": _MULTIWAY, "binary": _EQUALS, "subset": _SUBSET}
 
@@ -72,7 +87,7 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
 class Grower:
     """Grows trees on `table`, one after another in the same arrays. `settings` are for `Search`."""
 
-    # A subclass may define these.
+    # A subclass may define both of these.
     accept: "Any" = None  # (node) -> whether to make the test just found
     finish: "Any" = None  # (node), once its whole subtree is grown
 
@@ -85,57 +100,51 @@ class Grower:
             equal_bins = shape == _MULTIWAY and table.lows[index] is None
             shapes[index] = shape if column.kind != NUMBER else _RANGES if equal_bins else _THRESHOLD
         self.search = Search(table, columns, shapes, options["criterion"], **settings)
-        self.nodes = words(128)
-        self.counts = words(64)
-        self.extras = words(0)
+        self.nodes, self.counts, self.extras = words(0), words(0), words(0)
         self.roots: list[int] = []
-        self.path = path = words(_LEVELS + 8 * _LEVEL_SIZE)
-        self.bounds = words(len(self.search.tally) // len(table.classes) + 1)
+        self.path = path = words(_LEVELS)
+        self.bounds = words(2 * self.search.branches + 1)
+        path[_HOOKED] = bool(self.accept)
         depth = options["max_depth"]
         path[_DEEPEST] = _LEVELS + _LEVEL_SIZE * (table.row_count if depth is None else min(depth, 1 << 20))
 
     def grow(self, status: "Status") -> "Steps":
         """Add a tree. `status.done` gains the rows as they come to rest in leaves."""
         table, search, path, bounds = self.table, self.search, self.path, self.bounds
-        nodes, counts, extras, accept, finish = self.nodes, self.counts, self.extras, self.accept, self.finish
-        store, state, route, tally, find = table.store, search.state, search.route, search.tally, search.find
-        before = status.done
+        store, work, before = table.store, search.work, status.done
         if store.on_flash:  # making each lot of buffers takes several collections
             yield
         store.begin(table.memory)
         self._plant()
+        cells, order, work[_HELD_START], work[_HELD_END] = store.held()
         while True:
-            event = _advance(path, state, nodes, counts, bool(finish))
-            if event == _FINISHED:
-                finish(path[NODE])
-                continue
-            if not event:
-                break
-            status.done = before + path[_RUN_START]
-            yield from find(
-                store,
-                path[_RUN_START],
-                path[_RUN_END],
-                counts,
-                path[_FIRST_COUNT],
-                path[_LAST_COUNT],
-                path[_NODE_LABEL],
-                path[_NODE_SPENT],
-            )
-            if not state[_KIND] or (accept and not accept(path[NODE])):
-                continue
-            if _lacks_room(path, state, nodes, len(path), len(nodes), len(counts), len(extras)):
-                self._make_room(state[_BRANCHES], state[_BRANCHES] * state[_CLASSES])
-            deeper = _add_children(path, state, nodes, counts, tally, bounds)
-            _write_test(path, state, nodes, extras, route, bounds, table.sizes)
-            if deeper:
-                store.split(state[_COLUMN], route, bounds, state[_BRANCHES])
-        status.done = before + table.row_count
+            request = _grow(
+                work, path, search.marks, search.histogram, search.places, cells, order,
+                bounds, self.nodes, self.counts, self.extras, search.count, search.criterion,
+            )  # fmt: skip
+            if request == _JUDGE:
+                if not self.accept(path[_NODE]):
+                    work[_KIND] = 0
+            elif request == _FINISH:
+                self.finish(path[_NODE])
+            elif request == _MAKE_ROOM:
+                self._make_room(work[_BRANCHES], work[_BRANCHES] * work[_CLASSES])
+            elif request == _SPLIT_ROWS:
+                store.split(work[_COLUMN], search.marks, bounds, work[_BRANCHES])
+            elif request == _COUNT_ROWS:
+                status.done = before + work[_START]
+                yield from search.count_rows(store)
+                cells, order, work[_HELD_START], work[_HELD_END] = store.held()
+            else:
+                status.done = before + (work[_START] if request else table.row_count)
+                yield
+                if not request:
+                    return
 
-    def cut(self, node: int, extra_count: int) -> None:
-        """Make a node that was just finished a leaf again. Its subtree is all at the end of the arrays."""
-        nodes, at = self.nodes, 4 * node
-        self.path[NODE_COUNT], self.path[EXTRA_COUNT] = nodes[at + 1], extra_count
+    def cut(self, node: int) -> None:
+        """Make the node just finished a leaf again. Its subtree is all at the end of the arrays."""
+        nodes, path, at = self.nodes, self.path, 4 * node
+        path[NODE_COUNT], path[_EXTRA_COUNT] = nodes[at + 1], path[path[_TOP] + _LEVEL_SIZE + _EXTRAS_BEFORE]
         nodes[at] &= 0xFF00
         nodes[at + 1] = nodes[at + 2] = 0
 
@@ -145,7 +154,7 @@ class Grower:
         self.search = None  # type: ignore[assignment]
         table.store.end()
         # In place: a copy might not fit.
-        counts[nodes[size - 1] :] = nodes[size:] = self.extras[self.path[EXTRA_COUNT] :] = array("I")
+        counts[nodes[size - 1] :] = nodes[size:] = self.extras[self.path[_EXTRA_COUNT] :] = array("I")
         tree = Tree(
             table.columns,
             table.label_name,
@@ -176,6 +185,7 @@ class Grower:
     def _plant(self) -> None:
         """Add a root, as the one child of a first level."""
         table, path = self.table, self.path
+        path[_TOP] = _LEVELS
         self._make_room(1, len(table.classes))
         root = path[NODE_COUNT]
         self.roots.append(root)
@@ -191,25 +201,65 @@ class Grower:
         self.nodes[4 * root + 3] = used
         path[NODE_COUNT] = path[_LEVELS + _CHILDREN_END] = root + 1
         path[_LEVELS + _NEXT_CHILD] = root
-        path[_TOP] = _LEVELS
-        path[_RUN_END] = 0
+        self.search.work[_END] = 0
 
     def _make_room(self, node_count: int, count_count: int) -> None:
         path, size = self.path, 4 * self.path[NODE_COUNT]
-        for buffer, needed in (
-            (self.counts, (size and self.nodes[size - 1]) + count_count),
-            (self.nodes, size + 4 * node_count),
-            (self.extras, path[EXTRA_COUNT] + 8),
-            (path, path[_TOP] + 2 * _LEVEL_SIZE),
+        for room, buffer, needed in (
+            (_COUNT_ROOM, self.counts, (size and self.nodes[size - 1]) + count_count),
+            (_NODE_ROOM, self.nodes, size + 4 * node_count),
+            (_EXTRA_ROOM, self.extras, path[_EXTRA_COUNT] + 8),
+            (_PATH_ROOM, path, path[_TOP] + 2 * _LEVEL_SIZE),
         ):
-            if needed > len(buffer):
-                buffer.extend(words(needed - len(buffer) + (needed >> 2)))
+            if needed > path[room]:
+                buffer.extend(words(needed + (needed >> 2) + 64 - len(buffer)))
+                path[room] = len(buffer)
 
 
 @micropython.viper
-def _advance(path: ptr32, state: ptr32, nodes: ptr32, counts: ptr32, reporting: int) -> int:
-    """Open the next node worth searching, or if `reporting` stop at a finished test. Return 0 at the end."""
-    start = path[_RUN_END]
+def _grow(
+    work: ptr32, path: ptr32, marks: ptr8, histogram: ptr32, places: ptr16, cells: ptr8, order: ptr32,
+    bounds: ptr32, nodes: ptr32, counts: ptr32, extras: ptr32, count, criterion,
+) -> int:  # fmt: skip
+    """Go on from node to node until something is wanted of the caller. Return 0 at the end of the tree."""
+    while True:
+        if path[_STAGE] == _OPENING:
+            request = int(_next_node(work, path, nodes, counts))
+            if path[_STAGE] == _OPENING:
+                return request
+            open_node(work, marks, counts)
+        if path[_STAGE] == _SEARCHING:
+            request = int(search(work, marks, histogram, places, cells, order, count, criterion))
+            if request:
+                return request
+            path[_STAGE] = _SPLITTING
+            if work[_KIND] and path[_HOOKED]:
+                return _JUDGE
+        if not work[_KIND]:
+            path[_STAGE] = _OPENING
+            continue
+        size = 4 * path[NODE_COUNT]
+        if (
+            size + 4 * work[_BRANCHES] > path[_NODE_ROOM]
+            or nodes[size - 1] + work[_BRANCHES] * work[_CLASSES] > path[_COUNT_ROOM]
+            or path[_EXTRA_COUNT] + 8 > path[_EXTRA_ROOM]
+            or path[_TOP] + 2 * _LEVEL_SIZE > path[_PATH_ROOM]
+        ):
+            return _MAKE_ROOM
+        path[_STAGE] = _OPENING
+        held = int(work[_START] >= work[_HELD_START]) & int(work[_END] <= work[_HELD_END])
+        bounds[0] = work[_START] - (work[_HELD_START] if held else 0)
+        deeper = int(_add_children(work, path, nodes, counts, bounds))
+        _write_test(work, path, marks, nodes, extras, bounds)
+        if deeper:
+            if not held:
+                return _SPLIT_ROWS
+            partition(0, order, cells, work[_COLUMN], marks, bounds, work[_BRANCHES])
+
+
+@micropython.viper
+def _next_node(work: ptr32, path: ptr32, nodes: ptr32, counts: ptr32) -> int:
+    """Describe the next node worth searching in `work`, unless a finished test is to be reported first."""
     while True:
         level = path[_TOP]
         node = path[level + _NEXT_CHILD]
@@ -217,111 +267,95 @@ def _advance(path: ptr32, state: ptr32, nodes: ptr32, counts: ptr32, reporting: 
             if level == _LEVELS:
                 return 0
             path[_TOP] = level - _LEVEL_SIZE
-            if reporting:
-                path[NODE] = path[level + _PARENT]
-                path[_RUN_END] = start
-                return _FINISHED
+            if path[_HOOKED]:
+                path[_NODE] = path[level + _PARENT]
+                return _FINISH
             continue
         path[level + _NEXT_CHILD] = node + 1
         first = nodes[4 * node - 1] if node else 0
-        last = nodes[4 * node + 3]
-        end = start
-        for at in range(first, last):
-            end += counts[at] >> 8
-        if last - first > 1 and (end - start) >> 1 >= state[_LEAST] and level < path[_DEEPEST]:
-            path[NODE] = node
-            path[_RUN_START] = start
-            path[_RUN_END] = end
-            path[_FIRST_COUNT] = first
-            path[_LAST_COUNT] = last
-            path[_NODE_LABEL] = nodes[4 * node] >> 8
-            path[_NODE_SPENT] = path[level + _LEVEL_SPENT]
-            return _OPENED
-        start = end
+        at = nodes[4 * node + 3]
+        work[_CLASSES] = at - first
+        rows = 0
+        while at - first:
+            at -= 1
+            rows += counts[at] >> 8
+        work[_START] = work[_END]  # leaves take their rows in turn
+        work[_END] += rows
+        if work[_CLASSES] > 1 and rows >> 1 >= work[_LEAST] and level < path[_DEEPEST]:
+            path[_NODE] = node
+            path[_STAGE] = _SEARCHING
+            work[_FIRST_COUNT] = first
+            work[_LABEL] = nodes[4 * node] >> 8
+            work[_SPENT] = path[level + _LEVEL_SPENT]
+            return 0
 
 
 @micropython.viper
-def _lacks_room(
-    path: ptr32,
-    state: ptr32,
-    nodes: ptr32,
-    path_size: int,
-    nodes_size: int,
-    counts_size: int,
-    extras_size: int,
-) -> int:
-    size = 4 * path[NODE_COUNT]
-    return int(
-        size + 4 * state[_BRANCHES] > nodes_size
-        or nodes[size - 1] + state[_BRANCHES] * state[_CLASSES] > counts_size
-        or path[EXTRA_COUNT] + 8 > extras_size
-        or path[_TOP] + 2 * _LEVEL_SIZE > path_size
-    )
-
-
-@micropython.viper
-def _add_children(path: ptr32, state: ptr32, nodes: ptr32, counts: ptr32, tally: ptr32, bounds: ptr32) -> int:
+def _add_children(work: ptr32, path: ptr32, nodes: ptr32, counts: ptr32, bounds: ptr32) -> int:
     """Add a leaf for each branch, and a level for them. Return whether any is worth searching."""
     child = path[NODE_COUNT]
     level = path[_TOP] + _LEVEL_SIZE
     path[_TOP] = level
-    path[level + _PARENT] = path[NODE]
+    path[NODE_COUNT] = child + work[_BRANCHES]
+    path[level + _PARENT] = path[_NODE]
     path[level + _NEXT_CHILD] = child
-    path[level + _CHILDREN_END] = child + state[_BRANCHES]
-    path[level + _LEVEL_SPENT] = state[_SPENT]
-    path[NODE_COUNT] = child + state[_BRANCHES]
-    path[_RUN_END] = path[_RUN_START]  # the children will take its rows
-    bounds[0] = path[_RUN_START]
-    used = nodes[4 * child - 1]
+    path[level + _CHILDREN_END] = path[NODE_COUNT]
+    path[level + _LEVEL_SPENT] = work[_SPENT]
+    path[level + _EXTRAS_BEFORE] = path[_EXTRA_COUNT]
+    work[_END] = work[_START]  # the children will take its rows
+    child *= 4
+    used = nodes[child - 1]
     mixed = 0
-    at = 0
-    for branch in range(state[_BRANCHES]):
+    at = work[_TALLY]
+    branch = 0
+    while work[_BRANCHES] - branch:
         first = used
         size = 0
-        winner = path[_NODE_LABEL]  # the parent's label wins a tie, and names an empty leaf
+        winner = work[_LABEL]  # the parent's label wins a tie, and names an empty leaf
         most = 0
-        for entry in range(path[_FIRST_COUNT], path[_LAST_COUNT]):
-            count = tally[at]
-            at += 1
+        slot = 0
+        while work[_CLASSES] - slot:
+            count = work[at + slot]
             if count:
-                label = counts[entry] & 255
+                label = counts[work[_FIRST_COUNT] + slot] & 255
                 counts[used] = count << 8 | label
                 used += 1
                 size += count
-                if count + int(label == path[_NODE_LABEL]) > most:
+                if count + int(label == work[_LABEL]) > most:
                     most = count
                     winner = label
-        nodes[4 * child] = winner << 8
-        nodes[4 * child + 1] = 0
-        nodes[4 * child + 2] = 0
-        nodes[4 * child + 3] = used
-        child += 1
-        mixed |= int(used - first > 1) & int(size >> 1 >= state[_LEAST])
+            slot += 1
+        nodes[child] = winner << 8
+        nodes[child + 1] = 0
+        nodes[child + 2] = 0
+        nodes[child + 3] = used
+        child += 4
+        at += slot
+        mixed |= int(used - first > 1) & int(size >> 1 >= work[_LEAST])
         bounds[branch + 1] = bounds[branch] + size
+        branch += 1
     return mixed & int(level < path[_DEEPEST])
 
 
 @micropython.viper
-def _write_test(
-    path: ptr32, state: ptr32, nodes: ptr32, extras: ptr32, route: ptr8, bounds: ptr32, sizes: ptr8
-):
+def _write_test(work: ptr32, path: ptr32, route: ptr8, nodes: ptr32, extras: ptr32, bounds: ptr32):
     """Make the open node the test found. A threshold is left as its two bins, for `restate`."""
-    at = 4 * path[NODE]
-    kind = state[_KIND]
-    missing = state[_MISSING]
-    nodes[at] |= state[_COLUMN] << 16 | missing << 3 | kind
-    nodes[at + 1] = path[NODE_COUNT] - state[_BRANCHES]
+    at = 4 * path[_NODE]
+    kind = work[_KIND]
+    missing = work[_MISSING]
+    nodes[at] |= work[_COLUMN] << 16 | missing << 3 | kind
+    nodes[at + 1] = path[NODE_COUNT] - work[_BRANCHES]
     if int(kind == _MULTIWAY) | int(kind == _RANGES):
-        nodes[at + 2] = state[_BRANCHES] - missing
+        nodes[at + 2] = work[_BRANCHES] - missing
         return
     # What no row here has, a category or a missing value, joins the larger side.
-    larger = int(2 * (bounds[2] - bounds[1]) >= state[_ROWS])
+    larger = int(bounds[2] - bounds[1] >= bounds[1] - bounds[0])
     nodes[at] |= (route[0] if missing else larger) << 4
-    nodes[at + 2] = state[_ABOVE] << 8 | state[_BELOW]
+    nodes[at + 2] = work[_ABOVE] << 8 | work[_BELOW]
     if kind == _SUBSET:
-        nodes[at + 2] = path[EXTRA_COUNT]
-        write_members(extras, path[EXTRA_COUNT], route, sizes[state[_COLUMN]], larger)
-        path[EXTRA_COUNT] += 8
+        nodes[at + 2] = path[_EXTRA_COUNT]
+        write_members(extras, path[_EXTRA_COUNT], route, work[_ABOVE], larger)
+        path[_EXTRA_COUNT] += 8
 
 
 @micropython.viper

@@ -1,15 +1,16 @@
 """Finds a node's best test, whatever the criterion.
 
-The columns are taken a lot at a time, as many as fit the histogram, through six kernels:
+The columns are taken a lot at a time, as many as fit the histogram, and `search` runs each lot through
 
-    plan -> count -> propose -> sweep -> choose -> wipe
+    plan -> count -> propose -> sweep -> choose -> divide -> wipe
 
 Costs are integers, since log2 differs in its last bit between a board and a PC. With term(c) = c * log2(c),
 n rows cost term(n) - sum of term(count): n times their entropy. With term(c) = c * c, the same difference
 over n is n times their Gini impurity. A node shifts its terms right until they fit 31 bits.
 
-Viper gives registers to a function's first two locals alone, so a hot loop's variables are sometimes
-parameters that the caller fills with 0. It also runs `while a - b` sooner than `while a != b` or a `for`.
+Viper shapes the kernels. An argument costs as much as ten statements, so they share one array of words,
+`work`, and one of bytes, `marks`. `while a - b` is twice as quick as a `for`. Only the first two locals get
+registers, so a hot variable is sometimes a parameter that the caller fills with 0.
 """
 
 from array import array
@@ -30,83 +31,102 @@ EQUALS = const(3)
 SUBSET = const(4)
 MULTIWAY = const(5)
 
-# Words of `state`. First the best test so far,
-KIND = const(0)  # 0 until there is one
-COLUMN = const(1)
-BELOW = const(2)  # the bins either side of a threshold, or the category asked for
-ABOVE = const(3)
-BRANCHES = const(4)
-MISSING = const(5)  # whether any row lacks the value
-COST = const(6)
-CHOICES = const(7)  # how many bins or categories hold rows
-_GAP = const(8)
-# then the node,
-ROWS = const(9)
-CLASSES = const(10)  # those present; each has a slot
-SHIFT = const(11)
-WHOLE = const(12)  # its cost as a leaf
-SPENT = const(13)  # the columns before this position have one value here, and so in every node below
-SIDES = const(14)  # for a criterion: 1 to cost the left side alone, 2 for both
-_MAJORITY = const(15)  # a slot
+# What `search` may ask of its caller before it goes on.
+_PAUSE = const(1)
+COUNT_ROWS = const(2)
+
+# `work` starts with the four words of a `Random`. Then come the best test so far,
+KIND = const(4)  # 0 until there is one
+COLUMN = const(5)
+BELOW = const(6)  # the bins either side of a threshold, or the category asked for
+ABOVE = const(7)  # for a subset, how many codes there are
+BRANCHES = const(8)
+MISSING = const(9)  # whether any row lacks the value
+COST = const(10)
+CHOICES = const(11)  # how many bins or categories hold rows
+_GAP = const(12)
+# the node, of which the caller gives the first six words,
+START = const(13)  # its run of the store's rows
+END = const(14)
+FIRST_COUNT = const(15)  # where a model's counts have its classes
+CLASSES = const(16)  # how many; each gets a slot
+LABEL = const(17)
+SPENT = const(18)  # the columns before this position have one value here, and so in every node below
+SHIFT = const(19)
+WHOLE = const(20)  # its cost as a leaf
+_MAJORITY = const(21)  # its label's slot
+# the run that is held in RAM, and the span of that being counted,
+HELD_START = const(22)
+HELD_END = const(23)
+_FIRST_ROW = const(24)
+_LAST_ROW = const(25)
 # how far the search has come,
-_POSITION = const(16)
-_LIMIT = const(17)
-_PLANNED = const(18)  # words of `lot`
-_PROPOSED = const(19)  # words of `trials`
-_SWEPT = const(20)
-_VISITED = const(21)
-_COARSE = const(22)
-_DITHER = const(23)
-EFFORT = const(24)  # about a microsecond of a Pico's time each
-# and the settings.
-LEAST = const(25)  # rows in a leaf
-DRAWN = const(26)  # a node chooses among this many columns, drawn at random
-_SCORING = const(27)
-_CAUTIOUS = const(28)
-_CAPACITY = const(29)
-_COLUMNS = const(30)
-_LABEL_AT = const(31)
-_STATE_SIZE = const(32)
+_POSITION = const(26)
+_LIMIT = const(27)
+_LOT_END = const(28)
+_TRIAL = const(29)  # the next to sweep; 0 before they are proposed
+_TRIALS_END = const(30)
+_EFFORT = const(31)  # since the last pause, in about microseconds of a Pico
+_COARSE = const(32)
+_DITHER = const(33)
+SIDES = const(34)  # for a criterion: 1 to cost the left side alone, 2 for both
+# the settings,
+LEAST = const(35)  # rows in a leaf
+DRAWN = const(36)  # a node chooses among this many columns, drawn at random
+_GINI = const(37)
+_CUSTOM = const(38)
+_CAUTIOUS = const(39)
+_GRIDDED = const(40)
+_CAPACITY = const(41)  # of the histogram, in words
+_ROOM = const(42)  # and in cells
+_LABEL_AT = const(43)
+# and where its tables are.
+_COLUMNS = const(44)
+_COLUMNS_END = const(45)
+_LOT = const(46)
+_TRIALS = const(47)
+TALLY = const(48)  # the best test's rows, by branch and slot
+_SHARES = const(49)
+TERMS = const(50)  # of the counts that have up to _TABLE_BITS bits
+_TABLE_BITS = const(9)
+_LOGS = const(TERMS + (1 << _TABLE_BITS))
+SUMS = const(_LOGS + 65)
 
-_ENTROPY = const(0)
-_GINI = const(1)
-_CRITERION = const(2)
-
-# Words of `sums`, for each class present.
+# Each slot's words of SUMS.
 TOTAL = const(0)
 LEFT = const(1)
-LABEL = const(2)
+SLOT_LABEL = const(2)
 _TOTAL_TERM = const(3)
 _LEFT_TERM = const(4)
 _RIGHT_TERM = const(5)
 SUM_SIZE = const(6)
 
-# A word of `columns` is index << 16 | _HAS_MISSING | grain << 12 | shape << 8 | bins.
+# Each column's word of _COLUMNS is index << 16 | _HAS_MISSING | grain << 12 | shape << 8 | bins.
 _HAS_MISSING = const(1 << 15)
 
-# Words of `lot`, for each column being counted. A row's cell in the histogram is its bin + offset >> grain.
+# Each column's words of _LOT. A row's cell is its bin + offset >> grain.
 _GRAIN = const(0)
 _OFFSET = const(1)
 _INDEX = const(2)
-_START = const(3)
-_END = const(4)
-_LOT_SIZE = const(5)
+_CELLS = const(3)
+_SIZE = const(4)
+_FILLED = const(5)
+_LOT_SIZE = const(6)
 _MOST_COLUMNS = const(64)
 
-# Words of `trials`, for each way to split a column. The last five are places in `visit`.
-_SOURCE = const(0)  # in `lot`
+# Each trial's words of _TRIALS. A trial is one way to split a column. The last four are places in `marks`.
+_SOURCE = const(0)  # in _LOT
 _SHAPE = const(1)
 _BEST_COST = const(2)
-_CELLS = const(3)
-_CELLS_END = const(4)
-_CUTS = const(5)
-_CUTS_END = const(6)
-_BEST_CUT = const(7)
-_TRIAL_SIZE = const(8)
+_LIST = const(3)
+_CUTS = const(4)
+_CUTS_END = const(5)
+_BEST_CUT = const(6)
+_TRIAL_SIZE = const(7)
 
-_TABLE_BITS = const(9)  # counts of this many bits have their term in `terms`
-_LOGS = const(1 << _TABLE_BITS)  # where _LOG2 follows them
-TERMS_SIZE = const(_LOGS + 65)
+# `marks` starts with the best test's route: each bin's branch, or 2 if no row has it.
+_SLOTS = const(384)  # by label cell
+_FIRST_CELL = const(640)  # whether each cell holds rows; then, column by column, a list of those that do
 
 # 65535 * log2(1 + i / 64); between entries a straight line is off by under 0.00005.
 _LOG2 = (
@@ -121,13 +141,13 @@ _LOG2 = (
 FEW_ROWS = const(32)
 _NO_COST = const((1 << 30) - 1)
 _WIDEST_GAP = const(1 << 15)
-_STEP = const(12_000)  # of effort, between yields
+_STEP = const(20_000)  # of effort
 
 
 class Search:
     """The buffers of the search, reused from node to node. `shapes[column]` says how a column may split.
 
-    `criterion` is "entropy", "gini", or a kernel of (state, sums, terms) that returns a test's cost.
+    `criterion` is "entropy", "gini", or a kernel of `work` that returns a test's cost from SUMS.
     With `places` (see `thresholds.places_of`) the search is cautious: it charges a test for the candidates
     that it was chosen from, and breaks ties by the wider gap. With `cells`, a column of numbers is first
     tried on a random grid of about that many cells.
@@ -143,393 +163,421 @@ class Search:
         places: "Any" = None,
         cells: int = 255,
     ) -> None:
-        sizes, classes = table.sizes, len(table.classes)
-        self.state = state = words(_STATE_SIZE)
-        state[_SCORING] = _ENTROPY if criterion == "entropy" else _GINI if criterion == "gini" else _CRITERION
-        state[_CAUTIOUS] = places is not None
-        state[_COLUMNS] = state[DRAWN] = len(columns)
-        state[_LABEL_AT] = len(sizes)
-        state[LEAST] = 1
-        self.columns = words(len(columns))
-        widest = branches = 2
-        total = grouped = self.coarse = 0
+        sizes, classes, count = table.sizes, len(table.classes), len(columns)
+        self.columns = words(count)
+        widest = self.branches = 2
+        total = gridded = 0
         for position, column in enumerate(columns):
             size, shape, grain = sizes[column], shapes[column], 0
             while shape == THRESHOLD and size >> grain > cells:
                 grain += 1
-                self.coarse = 1
+            gridded |= grain
             flags = (_HAS_MISSING if table.missing[column] else 0) | grain << 12 | shape << 8
             self.columns[position] = column << 16 | flags | size
             total += size
-            grouped += size * (shape == SUBSET)
-            widest = max(widest, size)
-            if shape in (RANGES, MULTIWAY):
-                branches = max(branches, size)
+            if size > widest:
+                widest = size
+            if size > self.branches and shape in (RANGES, MULTIWAY):
+                self.branches = size
         # More columns at a time on flash, where each lot costs a pass. The upper bound keeps a step short.
-        room = table.memory >> (4 if table.store.on_flash else 6)
-        state[_CAPACITY] = capacity = max(widest * classes, min(total * classes, room, 16384))
-        total = min(total, max(widest, capacity >> 1))
-        together = min(len(columns), _MOST_COLUMNS)
-        self.terms = terms = words(TERMS_SIZE)
-        terms[_LOGS:] = array("I", _LOG2)
-        _tabulate(terms, min(_LOGS, table.row_count + 1), state[_SCORING] == _GINI)
-        self.sums = words(SUM_SIZE * classes)
-        self.slots = bytearray(classes + 1)  # by label cell
-        self.route = bytearray(
-            widest + 128 * self.coarse
-        )  # the best test's branch for each bin; 2 for one that no row has
-        self.tally = words(branches * classes)  # and its rows by branch and slot
-        self.criterion = criterion if state[_SCORING] == _CRITERION else _no_criterion
+        capacity = table.memory >> (4 if table.store.on_flash else 6)
+        capacity = max(widest * classes, min(total * classes, capacity, 16384))
+        room = min(total, max(widest, capacity >> 1))
+        together = min(count, _MOST_COLUMNS)
+
+        ends = [SUMS + SUM_SIZE * classes]
+        for size in (
+            count,
+            0,
+            _LOT_SIZE * together,
+            2 * _TRIAL_SIZE * together,
+            self.branches * classes,
+            widest,
+        ):
+            ends.append(ends[-1] + size)
+        self.histogram = words(capacity)  # all zeros between lots
+        self.work = work = words(ends.pop())
+        self.marks = bytearray(_FIRST_CELL + 2 * room)
+        self.places = places or array("H")
+        custom = not isinstance(criterion, str)
+        self.criterion = criterion if custom else _no_criterion
         self.count = _count
-        self.buffers = (
-            random.state if random else state,
-            words(_LOT_SIZE * together),
-            words(capacity),  # the histogram: all zeros between lots
-            bytearray(total),  # which of its cells hold rows
-            array("H", bytes(2 * (total + (grouped and min(grouped, total) + widest)))),  # those, in order
-            words(2 * _TRIAL_SIZE * together),
-            places or array("H"),
-        )
+        settings = [
+            1,
+            count,
+            criterion == "gini",
+            custom,
+            places is not None,
+            gridded,
+            capacity,
+            room,
+            len(sizes),
+        ]
+        work[LEAST:TERMS] = array("I", settings + ends)
+        work[ends[0] : ends[1]] = self.columns
+        work[_LOGS:SUMS] = array("I", _LOG2)
+        if random:
+            work[:KIND] = random.fork()
+        _tabulate(work, min(1 << _TABLE_BITS, table.row_count + 1))
 
-    def only(self, position: int, columns: array) -> None:
-        """Let `find` see just one of `columns`, a copy of those that this search began with."""
-        self.columns[0] = columns[position]
-        self.state[_COLUMNS] = 1
+    def find(self, rows: "Any", start: int, end: int, counts: array, classes: int, label: int) -> "Steps":
+        """Leave in `work` and `marks` the test of least cost for a run of the store `rows`.
 
-    def find(
-        self,
-        rows: "Any",
-        start: int,
-        end: int,
-        counts: array,
-        first: int,
-        last: int,
-        majority: int,
-        spent: int = 0,
-    ) -> "Steps":
-        """Leave in `state`, `route` and `tally` the test of least cost for a run of the store `rows`.
-
-        `counts[first:last]` are the run's, as a model holds them. Ties go to the first column.
+        `counts` starts with the run's classes, as a model holds them. Ties go to the first column.
         """
-        state, columns, sums, slots, terms = self.state, self.columns, self.sums, self.slots, self.terms
-        random, lot, histogram, seen, visit, trials, places = self.buffers
-        _open(state, sums, slots, terms, counts, first, last, majority)
-        state[SPENT] = state[_POSITION] = state[_LIMIT] = spent
-        state[_COARSE] = self.coarse
-        more = _plan(state, lot, columns, random, len(seen))
-        while more:
-            for cells, order, first, last in rows.spans(start, end):
-                self.count(0, 0, cells, order, first, last, state, lot, slots, histogram, seen)
-                if state[EFFORT] > _STEP or rows.on_flash:
-                    state[EFFORT] = 0
-                    yield
-            _propose(0, 0, state, lot, columns, histogram, seen, visit, trials)
-            while _sweep(0, sums, state, histogram, visit, trials, terms, self.criterion):
-                yield
-            best = _choose(state, trials, lot, visit, terms, places)
-            if best:
-                _divide(state, trials, best, lot, visit, histogram, self.route, self.tally)
-            _wipe(0, histogram, state, visit)
-            more = _plan(state, lot, columns, random, len(seen))
+        work = self.work
+        work[START], work[END], work[FIRST_COUNT] = start, end, 0
+        work[CLASSES], work[LABEL], work[SPENT] = classes, label, 0
+        open_node(work, self.marks, counts)
+        while True:
+            cells, order, work[HELD_START], work[HELD_END] = rows.held()
+            request = search(
+                work, self.marks, self.histogram, self.places, cells, order, self.count, self.criterion
+            )
+            if not request:
+                return
+            yield from self.count_rows(rows) if request == COUNT_ROWS else (None,)
+
+    def count_rows(self, rows: "Any") -> "Steps":
+        """Count a run that is too long for one step, or is not in RAM."""
+        work = self.work
+        for cells, order, first, last in rows.spans(work[START], work[END]):
+            work[_FIRST_ROW], work[_LAST_ROW] = first, last
+            self.count(work, 0, self.marks, self.histogram, cells, order)
+            work[_EFFORT] = 0
+            yield
+
+    def only(self, position: int) -> None:
+        """Let `find` see just one of the columns."""
+        work = self.work
+        work[work[_COLUMNS]] = self.columns[position]
+        work[_COLUMNS_END] = work[_COLUMNS] + 1
+
+    def tally(self, branch: int) -> array:
+        """Return the rows of each class present that take a branch of the best test."""
+        start = self.work[TALLY] + branch * self.work[CLASSES]
+        return self.work[start : start + self.work[CLASSES]]
 
 
 @micropython.viper
-def term(terms: ptr32, count: int, shift: int, gini: int) -> int:
+def term(work: ptr32, count: int, shift: int) -> int:
     """Return a term >> shift, for a count under 2**20; an entropy term has 16 bits of fraction."""
     weight = count
-    if count and not gini:
+    if count and not work[_GINI]:
         top = 8 if count >> 8 else 0
         while count >> (top + 1):
             top += 1
         fraction = (count << (20 - top)) & 0xFFFFF
-        below = terms[_LOGS + (fraction >> 14)]
-        rise = terms[_LOGS + 1 + (fraction >> 14)] - below
-        weight = (top << 16) + below + (rise * (fraction & 0x3FFF) >> 14)
+        at = _LOGS + (fraction >> 14)
+        weight = (top << 16) + work[at] + ((work[at + 1] - work[at]) * (fraction & 0x3FFF) >> 14)
     return (count * (weight >> 11) << (11 - shift)) + (count * (weight & 2047) >> shift)
 
 
 @micropython.viper
-def _tabulate(terms: ptr32, count: int, gini: int):
-    while count:
-        count -= 1
-        terms[count] = int(term(terms, count, 0, gini))
+def _tabulate(work: ptr32, end: int):
+    for count in range(1, end):
+        if count & 1:
+            work[TERMS + count] = int(term(work, count, 0))
+        else:  # quicker from the term of half of it
+            half = work[TERMS + (count >> 1)]
+            work[TERMS + count] = 4 * half if work[_GINI] else 2 * half + (count << 16)
 
 
 @micropython.viper
-def _no_criterion(state: ptr32, sums: ptr32, terms: ptr32) -> int:
+def _no_criterion(work: ptr32) -> int:
     return 0
 
 
 @micropython.viper
-def _open(
-    state: ptr32, sums: ptr32, slots: ptr8, terms: ptr32, counts: ptr32, first: int, last: int, majority: int
-):
-    """Give each class present a slot, and choose the node's scale."""
-    rows = 0
-    for slot in range(last - first):
-        label = counts[first + slot] & 255
-        if label == majority:
-            state[_MAJORITY] = slot
-        slots[label + 1] = slot
-        sums[slot * SUM_SIZE + LABEL] = label
-        sums[slot * SUM_SIZE + TOTAL] = counts[first + slot] >> 8
-        rows += counts[first + slot] >> 8
+def open_node(work: ptr32, marks: ptr8, counts: ptr32):
+    """Start on the node that `work` describes: choose its scale, and give each class present a slot."""
+    rows = work[END] - work[START]
     shift = 0
     while rows >> (_TABLE_BITS + shift):
         shift += 1
-    gini = int(state[_SCORING] == _GINI)
-    whole = int(term(terms, rows, shift, gini)) if shift else terms[rows]
-    for at in range(0, (last - first) * SUM_SIZE, SUM_SIZE):
-        count = sums[at + TOTAL]
-        count = int(term(terms, count, shift, gini)) if shift else terms[count]
-        sums[at + _TOTAL_TERM] = count
+    whole = int(term(work, rows, shift)) if shift else work[TERMS + rows]
+    slot = work[CLASSES]
+    while slot:
+        slot -= 1
+        at = SUMS + slot * SUM_SIZE
+        count = counts[work[FIRST_COUNT] + slot]
+        label = count & 255
+        count >>= 8
+        if label == work[LABEL]:
+            work[_MAJORITY] = slot
+        marks[_SLOTS + 1 + label] = slot
+        work[at + SLOT_LABEL] = label
+        work[at + TOTAL] = count
+        count = int(term(work, count, shift)) if shift else work[TERMS + count]
+        work[at + _TOTAL_TERM] = count
         whole -= count
-    state[ROWS] = rows
-    state[CLASSES] = last - first
-    state[SHIFT] = shift
-    state[WHOLE] = whole
-    state[COST] = _NO_COST
-    state[KIND] = 0
+    work[SHIFT] = shift
+    work[WHOLE] = whole
+    work[COST] = _NO_COST
+    work[KIND] = 0
+    work[_POSITION] = work[_COLUMNS] + work[SPENT]
+    work[_LIMIT] = work[_POSITION]
+    work[_LOT_END] = 0
+    work[_COARSE] = work[_GRIDDED]
 
 
 @micropython.viper
-def _plan(state: ptr32, lot: ptr32, columns: ptr32, random: ptr32, room: int) -> int:
-    """Lay out as many of the next columns as fit in `room` cells; return 0 when the search is over."""
-    position = state[_POSITION]
-    count = state[_COLUMNS]
-    if position == state[_LIMIT]:
-        if state[KIND]:
-            return 0
-        if position == count and state[_COARSE]:  # no grid parts these rows
-            state[_COARSE] = 0
-            position = state[SPENT]
-        state[_LIMIT] = position + state[DRAWN] if position + state[DRAWN] < count else count
-        if state[DRAWN] < count:
-            for place in range(position, state[_LIMIT]):
-                other = place + int(draw(random, count - place))
-                column = columns[other]
-                columns[other] = columns[place]
-                columns[place] = column
-        if state[_COARSE]:
-            state[_DITHER] = int(draw(random, 256))
-    if room * state[CLASSES] > state[_CAPACITY]:
-        room = state[_CAPACITY] // state[CLASSES]
-    at = 0
+def search(
+    work: ptr32, marks: ptr8, histogram: ptr32, places: ptr16, cells: ptr8, order: ptr32, count, criterion
+) -> int:
+    """Go on with the open node. Return 0 once its best test is known, or else a request."""
+    while True:
+        if not work[_LOT_END]:
+            if work[KIND] and work[_POSITION] == work[_LIMIT]:
+                return 0
+            effort = int(_plan(work)) * (work[END] - work[START])
+            if not effort:
+                return 0
+            if effort > _STEP or work[START] < work[HELD_START] or work[END] > work[HELD_END]:
+                return COUNT_ROWS
+            work[_FIRST_ROW] = work[START] - work[HELD_START]
+            work[_LAST_ROW] = work[END] - work[HELD_START]
+            work[_EFFORT] += effort + 400
+            count(work, 0, marks, histogram, cells, order)
+        if not work[_TRIAL]:
+            _propose(work, 0, marks, histogram)
+        if int(_sweep(work, 0, marks, histogram, criterion)):
+            return _PAUSE
+        best = int(_choose(work, marks, places))
+        if best:
+            _divide(work, best, marks, histogram)
+        _wipe(work, 0, marks, histogram)
+
+
+@micropython.viper
+def _plan(work: ptr32) -> int:
+    """Lay out as many of the next columns as fit, and return how many."""
+    position = work[_POSITION]
+    end = work[_COLUMNS_END]
+    if position == work[_LIMIT]:  # those drawn so far, if any, cannot part these rows
+        if position == end and work[_COARSE]:
+            work[_COARSE] = 0
+            position = work[_COLUMNS] + work[SPENT]
+        work[_LIMIT] = position + work[DRAWN] if position + work[DRAWN] < end else end
+        if work[_COARSE] or work[_LIMIT] < end:
+            # One call seeds a congruential generator, which is good enough for a node's few draws.
+            number = int(draw(work, 1 << 28))
+            work[_DITHER] = number >> 20
+            at = position
+            while work[_LIMIT] - at:
+                number = (number & 0xFFFFF) * 1597 + 51749
+                other = at + ((number & 0xFFFFF) * (end - at) >> 20)
+                column = work[other]
+                work[other] = work[at]
+                work[at] = column
+                at += 1
+    room = work[_ROOM]
+    if room * work[CLASSES] > work[_CAPACITY]:
+        room = work[_CAPACITY] // work[CLASSES]
+    at = work[_LOT]
     used = 0
-    while position < state[_LIMIT] and at < _MOST_COLUMNS * _LOT_SIZE:
-        column = columns[position]
-        grain = column >> 12 & 7 if state[_COARSE] else 0
+    planned = 0
+    while work[_LIMIT] - position and work[_TRIALS] - at:
+        column = work[position]
+        grain = column >> 12 & 7 if work[_COARSE] else 0
         offset = (1 << grain) - 1  # this much keeps missing values in a cell of their own
         if not column & _HAS_MISSING:
-            offset += offset & state[_DITHER]
-        end = used + ((column & 255) - 1 + offset >> grain) + 1
-        if end > room:
+            offset += offset & work[_DITHER]
+        size = ((column & 255) - 1 + offset >> grain) + 1
+        if used + size > room:
             break
-        lot[at + _GRAIN] = grain
-        lot[at + _OFFSET] = (used << grain) + offset
-        lot[at + _INDEX] = column >> 16
-        lot[at + _START] = used
-        lot[at + _END] = end
-        used = end
+        work[at + _GRAIN] = grain
+        work[at + _OFFSET] = (_FIRST_CELL + used << grain) + offset
+        work[at + _INDEX] = column >> 16
+        work[at + _CELLS] = _FIRST_CELL + used
+        work[at + _SIZE] = size
+        used += size
         at += _LOT_SIZE
         position += 1
-    state[_POSITION] = position
-    state[_PLANNED] = at
-    return at
+        planned += 1
+    work[_POSITION] = position
+    work[_LOT_END] = at
+    work[_TRIAL] = 0
+    return planned
 
 
 @micropython.viper
-def _count(
-    cell: int, at: int, cells: ptr8, order: ptr32, first: int, last: int,
-    state: ptr32, lot: ptr32, slots: ptr8, histogram: ptr32, seen: ptr8,
-):  # fmt: skip
-    """Add rows to the histogram, which has a word for each slot of each cell."""
-    planned = state[_PLANNED]
-    classes = state[CLASSES]
-    label_at = state[_LABEL_AT]
-    state[EFFORT] += (last - first) * (planned + 4) >> 4
-    while last - first:
-        row = order[first]
-        first += 1
-        cell = row + label_at
-        cell = cells[cell]
-        slot = slots[cell]
-        at = planned
-        while at:
-            at -= _LOT_SIZE - _INDEX
-            cell = lot[at] + row
+def _count(work: ptr32, cell: int, marks: ptr8, histogram: ptr32, cells: ptr8, order: ptr32):
+    """Add a span's rows to the histogram, which has a word for each slot of each cell."""
+    lot = work[_LOT]
+    classes = work[CLASSES]
+    place = work[_FIRST_ROW]
+    while work[_LAST_ROW] - place:
+        row = order[place]
+        place += 1
+        cell = cells[row + work[_LABEL_AT]]
+        slot = marks[_SLOTS + cell] - _FIRST_CELL * classes
+        at = work[_LOT_END]
+        while at - lot:
+            at -= _LOT_SIZE
+            cell = work[at + _INDEX] + row
             cell = cells[cell]
-            at -= _INDEX - _OFFSET
-            cell += lot[at]
-            at -= _OFFSET - _GRAIN
-            cell >>= lot[at]
-            seen[cell] = 1
+            cell += work[at + _OFFSET]
+            cell >>= work[at]  # _GRAIN
+            marks[cell] = 1
             cell = cell * classes + slot
             histogram[cell] = histogram[cell] + 1
 
 
 @micropython.viper
-def _propose(
-    cell: int, left: int,
-    state: ptr32, lot: ptr32, columns: ptr32, histogram: ptr32, seen: ptr8, visit: ptr16, trials: ptr32,
-):  # fmt: skip
+def _propose(work: ptr32, cell: int, marks: ptr8, histogram: ptr32):
     """List each column's cells that hold rows, and the one or two trials that it is worth."""
-    position = state[_POSITION] - state[_PLANNED] // _LOT_SIZE
-    visited = 0
-    trial = 0
-    for source in range(0, state[_PLANNED], _LOT_SIZE):
-        first = visited
-        cell = lot[source + _START]
-        missing = seen[cell]
-        left = lot[source + _END] - cell
-        while left:
-            if seen[cell]:
-                seen[cell] = 0
-                visit[visited] = cell
-                visited += 1
+    trial = work[_TRIALS]
+    source = work[_LOT]
+    position = work[_POSITION] - (work[_LOT_END] - source) // _LOT_SIZE
+    while work[_LOT_END] - source:
+        first = work[source + _CELLS]
+        missing = marks[first]
+        last = first + work[source + _SIZE]
+        end = first
+        cell = first
+        while last - cell:
+            if marks[cell]:
+                marks[cell] = 0
+                marks[end] = cell - first
+                end += 1
             cell += 1
-            left -= 1
-        filled = visited - first
-        column = columns[position]
+        filled = end - first
+        work[source + _FILLED] = filled
+        column = work[position]
         shape = column >> 8 & 7
-        if filled > 1:
-            trials[trial + _SOURCE] = source
-            trials[trial + _SHAPE] = EQUALS if shape == SUBSET else shape
-            trials[trial + _CELLS] = first
-            trials[trial + _CELLS_END] = visited
-            trials[trial + _CUTS] = first
-            trials[trial + _CUTS_END] = visited - int(shape == THRESHOLD)
-            if filled == 2 and trials[trial + _SHAPE] == EQUALS:  # both tests part the rows alike
-                trials[trial + _CUTS] = first + missing
-                trials[trial + _CUTS_END] = first + missing + 1
+        if filled >> 1:
+            work[trial + _SOURCE] = source
+            work[trial + _SHAPE] = EQUALS if shape == SUBSET else shape
+            work[trial + _LIST] = first
+            work[trial + _CUTS] = first
+            work[trial + _CUTS_END] = end - int(shape == THRESHOLD)
+            if filled == 2 and work[trial + _SHAPE] == EQUALS:  # both tests part the rows alike
+                work[trial + _CUTS] = first + missing
+                work[trial + _CUTS_END] = first + missing + 1
             trial += _TRIAL_SIZE
             # A second trial sends missing numbers the other way, or tries groups of categories.
-            if (shape == THRESHOLD and missing and filled > 2) or (shape == SUBSET and filled > 3):
+            if (missing and shape == THRESHOLD and filled > 2) or (shape == SUBSET and filled > 3):
                 if shape == SUBSET:
-                    _copy_by_share(visit, first, visited, histogram, state[CLASSES], state[_MAJORITY])
-                    first = visited
-                    visited += filled
-                trials[trial + _SOURCE] = source
-                trials[trial + _SHAPE] = shape
-                trials[trial + _CELLS] = first
-                trials[trial + _CELLS_END] = visited
-                trials[trial + _CUTS] = first + int(shape == THRESHOLD)
-                trials[trial + _CUTS_END] = visited - 1
+                    first = int(_list_by_share(work, source, marks, histogram))
+                work[trial + _SOURCE] = source
+                work[trial + _SHAPE] = shape
+                work[trial + _LIST] = first
+                work[trial + _CUTS] = first + int(shape == THRESHOLD)
+                work[trial + _CUTS_END] = first + filled - 1
                 trial += _TRIAL_SIZE
-        elif not lot[source + _GRAIN]:
-            columns[position] = columns[state[SPENT]]
-            columns[state[SPENT]] = column
-            state[SPENT] += 1
+        elif not work[source + _GRAIN]:
+            work[position] = work[work[_COLUMNS] + work[SPENT]]
+            work[work[_COLUMNS] + work[SPENT]] = column
+            work[SPENT] += 1
         position += 1
-    state[_VISITED] = visited
-    state[_PROPOSED] = trial
-    state[_SWEPT] = 0
+        source += _LOT_SIZE
+    work[_TRIAL] = work[_TRIALS]
+    work[_TRIALS_END] = trial
 
 
 @micropython.viper
-def _copy_by_share(visit: ptr16, first: int, end: int, histogram: ptr32, classes: int, majority: int):
-    """Repeat cells at `end`, by the majority's share: for two classes, the best group is then a prefix."""
-    count = end - first  # their shares are kept this far beyond them
-    for at in range(first, end):
-        cell = visit[at]
+def _list_by_share(work: ptr32, source: int, marks: ptr8, histogram: ptr32) -> int:
+    """Return a second list, by the majority's share: for two classes, the best group is then a prefix."""
+    first = work[source + _CELLS]
+    shares = work[_SHARES]
+    for index in range(work[source + _FILLED]):
+        at = (first - _FIRST_CELL + marks[first + index]) * work[CLASSES]
         size = 0
-        for slot in range(classes):
-            size += histogram[cell * classes + slot]
-        share = (histogram[cell * classes + majority] << 10) // size
-        place = at + count
-        while place > end and visit[place - 1 + count] > share:
-            visit[place] = visit[place - 1]
-            visit[place + count] = visit[place - 1 + count]
+        for slot in range(work[CLASSES]):
+            size += histogram[at + slot]
+        share = (histogram[at + work[_MAJORITY]] << 10) // size << 8 | marks[first + index]
+        place = shares + index
+        while place > shares and work[place - 1] > share:
+            work[place] = work[place - 1]
             place -= 1
-        visit[place] = cell
-        visit[place + count] = share
+        work[place] = share
+    first += work[_ROOM]
+    for index in range(work[source + _FILLED]):
+        marks[first + index] = work[shares + index] & 255
+    return first
 
 
 @micropython.viper
-def _sweep(
-    count: int, sums: ptr32,
-    state: ptr32, histogram: ptr32, visit: ptr16, trials: ptr32, terms: ptr32, criterion,
-) -> int:  # fmt: skip
+def _sweep(work: ptr32, count: int, marks: ptr8, histogram: ptr32, criterion) -> int:
     """Find each trial's best cut. Return 1 to be called again after a pause.
 
     The left side of a cut is one cell, or with `growing` all the cells so far; the right is the rest.
     A test with many branches costs what all its left sides do.
     """
-    rows = state[ROWS]
-    classes = state[CLASSES]
-    shift = state[SHIFT]
-    least = state[LEAST]
-    gini = int(state[_SCORING] == _GINI)
-    custom = int(state[_SCORING] == _CRITERION)
-    sums_end = classes * SUM_SIZE
-    for trial in range(state[_SWEPT], state[_PROPOSED], _TRIAL_SIZE):
-        if state[EFFORT] > _STEP:
-            state[EFFORT] = 0
-            state[_SWEPT] = trial
+    rows = work[END] - work[START]
+    classes = work[CLASSES]
+    shift = work[SHIFT]
+    least = work[LEAST]
+    gini = work[_GINI]
+    custom = work[_CUSTOM]
+    sums_end = SUMS + classes * SUM_SIZE
+    trial = work[_TRIAL]
+    while work[_TRIALS_END] - trial:
+        if work[_EFFORT] > _STEP:
+            work[_EFFORT] = 0
+            work[_TRIAL] = trial
             return 1
-        shape = trials[trial + _SHAPE]
-        growing = int(shape == THRESHOLD) | int(shape == SUBSET)
-        many = int(shape == MULTIWAY) | int(shape == RANGES)
-        state[SIDES] = 2 - many
+        shape = 1 << work[trial + _SHAPE]
+        growing = shape & (1 << THRESHOLD | 1 << SUBSET)
+        many = shape & (1 << MULTIWAY | 1 << RANGES)
+        work[SIDES] = 1 if many else 2
         best = 0 if many else _NO_COST
-        best_cut = 0
-        ample = 0  # cuts, or branches, with enough rows
-        cut = trials[trial + _CUTS]
-        cuts_end = trials[trial + _CUTS_END]
-        state[EFFORT] += (cuts_end - cut) * (classes + 2) << (3 if shift | custom else 0)
-        afresh = 1
+        ample = 0  # branches with enough rows
+        base = work[work[trial + _SOURCE] + _CELLS] - _FIRST_CELL
+        cut = work[trial + _CUTS]
+        cuts_end = work[trial + _CUTS_END]
+        work[trial + _BEST_CUT] = cut
+        work[_EFFORT] += (cuts_end - cut) * (classes + 2) << (4 if shift | custom else 0)
+        size = 0
         while cuts_end - cut:
-            if afresh:
-                afresh = 1 - growing
-                size = 0
+            if not size:  # all the rows start on the right
                 left_terms = 0
                 right_terms = 0
-                at = sums_end
-                while at:
-                    at -= SUM_SIZE
-                    count = sums[at + _TOTAL_TERM]
+                at = SUMS
+                while sums_end - at:
+                    count = work[at + _TOTAL_TERM]
                     right_terms += count
-                    sums[at + _RIGHT_TERM] = count
-                    sums[at + _LEFT_TERM] = 0
-                    sums[at + LEFT] = 0
-            cell = visit[cut] * classes
-            cut += 1
-            at = 0
+                    work[at + _RIGHT_TERM] = count
+                    work[at + _LEFT_TERM] = 0
+                    work[at + LEFT] = 0
+                    at += SUM_SIZE
+            cell = (base + marks[cut]) * classes
+            at = SUMS
             while sums_end - at:  # move the cell's rows to the left
                 count = histogram[cell]
                 cell += 1
                 if count:
                     size += count
-                    count += sums[at + LEFT]
-                    sums[at + LEFT] = count
+                    count += work[at + LEFT]
+                    work[at + LEFT] = count
                     if not custom:
-                        rest = sums[at] - count  # TOTAL
+                        rest = work[at] - count  # TOTAL
                         count = (
-                            int(term(terms, count, shift, gini))
+                            int(term(work, count, shift))
                             if count >> _TABLE_BITS
-                            else terms[count] >> shift
+                            else work[TERMS + count] >> shift
                         )
-                        left_terms += count - sums[at + _LEFT_TERM]
-                        sums[at + _LEFT_TERM] = count
+                        left_terms += count - work[at + _LEFT_TERM]
+                        work[at + _LEFT_TERM] = count
                         count = (
-                            int(term(terms, rest, shift, gini))
+                            int(term(work, rest, shift))
                             if rest >> _TABLE_BITS
-                            else terms[rest] >> shift
+                            else work[TERMS + rest] >> shift
                         )
-                        right_terms += count - sums[at + _RIGHT_TERM]
-                        sums[at + _RIGHT_TERM] = count
+                        right_terms += count - work[at + _RIGHT_TERM]
+                        work[at + _RIGHT_TERM] = count
                 at += SUM_SIZE
             rest = rows - size
             if custom:
-                cost = int(criterion(state, sums, terms))
+                cost = int(criterion(work))
             else:
-                cost = int(term(terms, size, shift, gini)) if size >> _TABLE_BITS else terms[size] >> shift
-                cost -= left_terms
-                if gini:
-                    cost = (cost // size << 10) + (cost % size << 10) // size
+                count = int(term(work, size, shift)) if size >> _TABLE_BITS else work[TERMS + size] >> shift
+                count -= left_terms
+                cost = (count // size << 10) + (count % size << 10) // size if gini else count
                 if not many:
                     count = (
-                        int(term(terms, rest, shift, gini)) if rest >> _TABLE_BITS else terms[rest] >> shift
+                        int(term(work, rest, shift)) if rest >> _TABLE_BITS else work[TERMS + rest] >> shift
                     )
                     count -= right_terms
                     cost += (count // rest << 10) + (count % rest << 10) // rest if gini else count
@@ -538,108 +586,118 @@ def _sweep(
                 ample += int(size >= least)
             elif cost < best and size >= least and rest >= least:
                 best = cost
-                best_cut = cut - 1
                 ample = 2
-        trials[trial + _BEST_COST] = _NO_COST if ample < 2 else best if best > 0 else 0  # under 0 by rounding
-        trials[trial + _BEST_CUT] = cut - 1 if many else best_cut
+                work[trial + _BEST_CUT] = cut
+            if not growing:
+                size = 0
+            cut += 1
+        work[trial + _BEST_COST] = _NO_COST if ample < 2 else best if best > 0 else 0  # under 0 by rounding
+        trial += _TRIAL_SIZE
     return 0
 
 
 @micropython.viper
-def _choose(state: ptr32, trials: ptr32, lot: ptr32, visit: ptr16, terms: ptr32, places: ptr16) -> int:
-    """Note any trial that beats the best test so far, and return where it ends in `trials`; else 0."""
+def _choose(work: ptr32, marks: ptr8, places: ptr16) -> int:
+    """Note any trial that beats the best test so far, and return it; else 0."""
     chosen = 0
-    charging = state[_CAUTIOUS] & int(state[_SCORING] != _GINI)
-    for trial in range(0, state[_PROPOSED], _TRIAL_SIZE):
-        cost = trials[trial + _BEST_COST]
-        if cost > state[COST] or cost == _NO_COST:
+    trial = work[_TRIALS] - _TRIAL_SIZE
+    while work[_TRIALS_END] - _TRIAL_SIZE - trial:
+        trial += _TRIAL_SIZE
+        cost = work[trial + _BEST_COST]
+        if cost > work[COST] or cost == _NO_COST:
             continue
-        kind = trials[trial + _SHAPE]
-        if charging:  # naming one of n candidates takes log2(n) bits; a category test pays half
-            choices = trials[trial + _CUTS_END] - trials[trial + _CUTS]
+        kind = work[trial + _SHAPE]
+        if work[_CAUTIOUS] and not work[_GINI]:
+            # Naming one of n candidates takes log2(n) bits; a category test pays half.
+            choices = work[trial + _CUTS_END] - work[trial + _CUTS]
             if kind == SUBSET:
-                cost += choices << 15 >> state[SHIFT]
-            elif kind == EQUALS or (kind == THRESHOLD and state[ROWS] >= FEW_ROWS):
-                cost += terms[choices] // choices >> (state[SHIFT] + int(kind == EQUALS))
-            if cost > state[COST]:
+                cost += choices << 15 >> work[SHIFT]
+            elif kind == EQUALS or (kind == THRESHOLD and work[END] - work[START] >= FEW_ROWS):
+                cost += work[TERMS + choices] // choices >> (work[SHIFT] + int(kind == EQUALS))
+            if cost > work[COST]:
                 continue
-        source = trials[trial + _SOURCE]
-        column = lot[source + _INDEX]
-        cut = trials[trial + _BEST_CUT]
-        below = (visit[cut] + 1 << lot[source + _GRAIN]) - lot[source + _OFFSET] - 1
-        above = (visit[cut + 1] << lot[source + _GRAIN]) - lot[source + _OFFSET] if kind == THRESHOLD else 0
+        source = work[trial + _SOURCE]
+        column = work[source + _INDEX]
+        grain = work[source + _GRAIN]
+        first_bin = (work[source + _CELLS] << grain) - work[source + _OFFSET]  # of the first cell
+        cut = work[trial + _BEST_CUT]
+        below = first_bin + (marks[cut] + 1 << grain) - 1
+        above = first_bin + (marks[cut + 1] << grain) if kind == THRESHOLD else 0
         gap = _WIDEST_GAP  # nothing lies between two categories
-        if state[_CAUTIOUS] and below and above and places[column]:
-            first = places[column] << 3
-            gap = places[first + above] - places[first + below]
-        if cost == state[COST]:
-            wider = gap - state[_GAP]
-            if wider < -1 or (wider < 2 and column >= state[COLUMN]):  # places are rounded
+        if work[_CAUTIOUS] and below and above and places[column]:
+            gap = places[(places[column] << 3) + above] - places[(places[column] << 3) + below]
+        if cost == work[COST]:
+            wider = gap - work[_GAP]
+            if wider < -1 or (wider < 2 and column >= work[COLUMN]):  # places are rounded
                 continue
-        state[COST] = cost
-        state[KIND] = kind
-        state[COLUMN] = column
-        state[BELOW] = below
-        state[ABOVE] = above
-        state[_GAP] = gap
-        chosen = trial + _TRIAL_SIZE
+        work[COST] = cost
+        work[KIND] = kind
+        work[COLUMN] = column
+        work[BELOW] = below
+        work[ABOVE] = above
+        work[_GAP] = gap
+        chosen = trial
     return chosen
 
 
 @micropython.viper
-def _divide(
-    state: ptr32,
-    trials: ptr32,
-    chosen: int,
-    lot: ptr32,
-    visit: ptr16,
-    histogram: ptr32,
-    route: ptr8,
-    tally: ptr32,
-):
-    """Fill `route` and `tally` for the trial that `_choose` returned."""
-    trial = chosen - _TRIAL_SIZE
-    source = trials[trial + _SOURCE]
-    start = lot[source + _START]
-    size = lot[source + _END] - start
-    grain = lot[source + _GRAIN]
-    kind = state[KIND]
-    many = int(kind == MULTIWAY) | int(kind == RANGES)
-    yes_end = trials[trial + _BEST_CUT] + 1
-    yes_start = yes_end - 1 if kind == EQUALS else trials[trial + _CUTS]
-    classes = state[CLASSES]
-    for at in range((size if many else 2) * classes):
-        tally[at] = 0
-    for at in range(size if kind == SUBSET else 0):
-        route[at] = 2
-    missing = 0
-    for place in range(trials[trial + _CELLS], trials[trial + _CELLS_END]):
-        cell = visit[place]
-        missing |= int(cell == start)
-        if many:  # missing values take the last branch
-            branch = (cell - start if cell - start else size) - 1
-        else:
-            branch = int(place < yes_start) | int(place >= yes_end)
-        first = (cell << grain) - lot[source + _OFFSET]
+def _divide(work: ptr32, trial: int, marks: ptr8, histogram: ptr32):
+    """Fill the route and the tally for the trial just chosen."""
+    source = work[trial + _SOURCE]
+    size = work[source + _SIZE]
+    grain = work[source + _GRAIN]
+    first_bin = (work[source + _CELLS] << grain) - work[source + _OFFSET]
+    many = 1 << work[KIND] & (1 << MULTIWAY | 1 << RANGES)
+    classes = work[CLASSES]
+    missing = int(marks[work[source + _CELLS]] == 0)
+    work[MISSING] = missing
+    work[BRANCHES] = size - 1 + missing if many else 2
+    work[CHOICES] = work[source + _FILLED]
+    at = work[TALLY] + work[BRANCHES] * classes
+    while at - work[TALLY]:
+        at -= 1
+        work[at] = 0
+    if work[KIND] == SUBSET:
+        work[ABOVE] = size
+        for at in range(size):
+            marks[at] = 2
+    last_yes = work[trial + _BEST_CUT]
+    first_yes = last_yes if work[KIND] == EQUALS else work[trial + _CUTS]
+    place = work[trial + _LIST] + work[CHOICES]
+    while place - work[trial + _LIST]:
+        place -= 1
+        cell = marks[place]
+        # Of many branches, missing values take the last.
+        branch = (cell if cell else size) - 1 if many else int(place < first_yes) | int(place > last_yes)
+        first = first_bin + (cell << grain)
         at = first + (1 << grain)
-        while at > first and at:
+        if first < 0:
+            first = 0
+        while at - first:
             at -= 1
-            route[at] = branch
-        for at in range(classes):
-            tally[branch * classes + at] += histogram[cell * classes + at]
-    state[MISSING] = missing
-    state[BRANCHES] = size - 1 + missing if many else 2
-    state[CHOICES] = trials[trial + _CELLS_END] - trials[trial + _CELLS]
+            marks[at] = branch
+        cell = (work[source + _CELLS] - _FIRST_CELL + cell) * classes
+        first = work[TALLY] + branch * classes
+        at = classes
+        while at:
+            at -= 1
+            work[first + at] += histogram[cell + at]
 
 
 @micropython.viper
-def _wipe(at: int, histogram: ptr32, state: ptr32, visit: ptr16):
-    classes = state[CLASSES]
-    place = state[_VISITED]
-    while place:
-        place -= 1
-        first = visit[place] * classes
-        at = first + classes
-        while at - first:
-            at -= 1
-            histogram[at] = 0
+def _wipe(work: ptr32, at: int, marks: ptr8, histogram: ptr32):
+    classes = work[CLASSES]
+    source = work[_LOT_END]
+    while source - work[_LOT]:
+        source -= _LOT_SIZE
+        cells = work[source + _CELLS]
+        place = cells + work[source + _FILLED]
+        while place - cells:
+            place -= 1
+            first = (cells - _FIRST_CELL + marks[place]) * classes
+            marks[place] = 0
+            at = first + classes
+            while at - first:
+                at -= 1
+                histogram[at] = 0
+    work[_LOT_END] = 0

@@ -2,7 +2,7 @@
 
 from array import array
 
-from ..viper import const, micropython, ptr16, ptr32, uint
+from ..viper import const, micropython, ptr16, ptr32, uint, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _THRESHOLD = const(1)
 _RANGES = const(2)
+_STEP = const(4 * 512)  # words of nodes
+_ZERO = const(1 << 28)  # see `_to_integers`
 
 
 def restate(tree: "Tree", table: "Table", short_decimals: bool) -> "Steps":
@@ -21,25 +23,24 @@ def restate(tree: "Tree", table: "Table", short_decimals: bool) -> "Steps":
 
     People read a single tree, so there `short_decimals` moves it to a round number near the middle.
     """
-    nodes, every_high, every_low = tree.nodes, table.highs, table.lows
-    at = _next_on_numbers(nodes, 0, len(nodes))
-    while at < len(nodes):
-        column, below, above = nodes[at] >> 16, nodes[at + 2] & 255, nodes[at + 2] >> 8
-        highs, lows = every_high[column], every_low[column]
-        if nodes[at] & 7 == _RANGES:
-            nodes[at + 2] = len(tree.extras)
-            tree.extras.append(len(highs))
-            tree.extras.extend(highs[:-1])
-        elif not below or lows is None:  # asks whether the value is missing, or the bins touch
-            nodes[at + 2] = below and highs[below - 1]
-        elif not _write_middle(nodes, at + 2, highs, below - 1, lows, above - 1) and short_decimals:
-            from ..keys import between
+    nodes, end, pair = tree.nodes, len(tree.nodes), words(2)
+    for start in range(0, end, _STEP):
+        at, stop = start - 4, min(end, start + _STEP)
+        while (
+            at := _write_middles(nodes, at + 4, stop, table.highs, table.lows, pair, short_decimals)
+        ) < stop:
+            column = nodes[at] >> 16
+            highs = table.highs[column]
+            if nodes[at] & 7 == _RANGES:
+                nodes[at + 2] = len(tree.extras)
+                tree.extras.append(len(highs))
+                tree.extras.extend(highs[:-1])
+            else:
+                from ..keys import between
 
-            nodes[at + 2] = between(highs[below - 1], lows[above - 1])
+                nodes[at + 2] = between(highs[pair[0]], table.lows[column][pair[1]])
             yield
-        if not at & 255:
-            yield
-        at = _next_on_numbers(nodes, at + 4, len(nodes))
+        yield
 
 
 def places_of(table: "Table", columns: "Any") -> array:
@@ -55,43 +56,64 @@ def places_of(table: "Table", columns: "Any") -> array:
     places = array("H", bytes(2 * end))
     for column, start in starts:
         places[column] = start
-        _place(places, (start << 3) + 1, table.lows[column], table.highs[column], table.sizes[column] - 1)
+        values = array("I", table.highs[column])
+        _place(places, (start << 3) + 1, values, len(values))
     return places
 
 
 @micropython.viper
-def _place(places: ptr16, at: int, lows: ptr32, highs: ptr32, count: int):
-    if count < 2:
+def _place(places: ptr16, at: int, values: ptr32, count: int):
+    if count < 2 or not values[0]:
         return
-    scale = int(_exponent(uint(lows[0]), uint(highs[count - 1])))
-    least = int(_scaled(uint(lows[0]), scale))
-    span = int(_scaled(uint(highs[count - 1]), scale)) - least
+    for index in range(1, count):
+        if not values[index]:  # an empty bin
+            values[index] = values[index - 1]
+    _to_integers(values, count)
+    span = values[count - 1] - values[0]
     shift = 0
     while span >> (15 + shift):
         shift += 1
-    for index in range(count if span else 0):
-        if highs[index]:
-            places[at + index] = (int(_scaled(uint(highs[index]), scale)) - least >> shift << 15) // (
-                span >> shift
-            )
+    while span and count:
+        count -= 1
+        places[at + count] = (values[count] - values[0] >> shift << 15) // (span >> shift)
 
 
 @micropython.viper
-def _next_on_numbers(nodes: ptr32, at: int, end: int) -> int:
-    while at < end and nodes[at] & 7 != _THRESHOLD and nodes[at] & 7 != _RANGES:
+def _write_middles(
+    nodes: ptr32, at: int, end: int, every_high, every_low, pair: ptr32, only_whole: int
+) -> int:  # type: ignore[no-untyped-def]
+    """Restate thresholds up to the first test that needs more, and return it; `pair` then has its bins."""
+    while at < end:
+        kind = nodes[at] & 7
+        if kind == _RANGES:
+            break
+        if kind == _THRESHOLD and nodes[at + 2] & 255:
+            below = (nodes[at + 2] & 255) - 1
+            above = (nodes[at + 2] >> 8) - 1
+            nodes[at + 2] = ptr32(every_high[nodes[at] >> 16])[below]
+            lows = every_low[nodes[at] >> 16]
+            if lows:  # equal bins have none, and touch
+                pair[0] = nodes[at + 2]
+                pair[1] = ptr32(lows)[above]
+                if int(_write_middle(nodes, at + 2, pair)) < only_whole:
+                    pair[0] = below
+                    pair[1] = above
+                    break
+        elif kind == _THRESHOLD:  # asks whether the value is missing
+            nodes[at + 2] = 0
         at += 4
     return at
 
 
 @micropython.viper
-def _write_middle(target: ptr32, at: int, highs: ptr32, below: int, lows: ptr32, above: int) -> int:
+def _write_middle(target: ptr32, at: int, pair: ptr32) -> int:
     """Write the key midway between two. Return whether both are counts or readings: whole, under 2**22."""
-    low = uint(highs[below])
-    high = uint(lows[above])
-    scale = int(_exponent(low, high))
-    total = int(_scaled(low, scale)) + int(_scaled(high, scale))
+    low = uint(pair[0])
+    high = uint(pair[1])
+    scale = int(_to_integers(pair, 2))
     fraction = (1 << (154 - scale)) - 1 if scale > 126 and scale < 149 else -1
-    whole = int(low >> 31) & int((int(_scaled(low, scale)) | total) & fraction == 0)
+    whole = int(low >> 31) & int((pair[0] | pair[1]) & fraction == 0)
+    total = pair[0] + pair[1] - 2 * _ZERO
     size = total if total > 0 else 0 - total
     while size >> 24:
         size >>= 1
@@ -108,20 +130,22 @@ def _write_middle(target: ptr32, at: int, highs: ptr32, below: int, lows: ptr32,
 
 
 @micropython.viper
-def _exponent(low: uint, high: uint) -> int:
-    """Return the larger of two keys' float32 exponents. `low` is the lesser key."""
-    zero = uint(1) << 31
-    negative = int((zero - low) >> 23) if low < zero else 0
-    positive = int((high - zero) >> 23) if high > zero else 0
-    return negative if negative > positive else positive
+def _to_integers(keys: ptr32, count: int) -> int:
+    """Replace rising keys by their values plus _ZERO, scaled so that the largest has 28 bits.
 
-
-@micropython.viper
-def _scaled(key: uint, scale: int) -> int:
-    """Return a key's value as a signed integer, in which a number whose exponent is `scale` has 28 bits."""
+    Return the float32 exponent of that one.
+    """
     zero = uint(1) << 31
-    size = int(key - zero) if key >> 31 else int(zero - key)
-    if not size or scale - (size >> 23) > 27:
-        return 0
-    size = (size & 0x7FFFFF | 0x800000) << 4 >> (scale - (size >> 23))
-    return size if key >> 31 else 0 - size
+    key = uint(keys[0])
+    scale = int((zero - key) >> 23) if key < zero else 0
+    key = uint(keys[count - 1])
+    if key > zero and int((key - zero) >> 23) > scale:
+        scale = int((key - zero) >> 23)
+    while count:
+        count -= 1
+        key = uint(keys[count])
+        size = int(key - zero) if key >> 31 else int(zero - key)
+        drop = scale - (size >> 23)
+        size = (size & 0x7FFFFF | 0x800000) << 4 >> drop if size and drop < 28 and drop >= 0 else 0
+        keys[count] = _ZERO + size if key >> 31 else _ZERO - size
+    return scale

@@ -67,16 +67,16 @@ def _measure(table: "Table", options: "dict[str, Any]", node: int, start: int, e
     classes = len(root.counts)
     scored = [index for index, column in enumerate(table.columns) if column.kind != UNUSED]
     search = Grower(table, scored, options).search
-    columns, ranked = search.columns[:], []
+    ranked = []
     for position, index in enumerate(scored):
-        search.only(position, columns)
-        for _ in search.find(table.store, start, end, root.counts, 0, classes, majority):
+        search.only(position)
+        for _ in search.find(table.store, start, end, root.counts, classes, majority):
             pass
         gain = 0.0
-        if search.state[KIND]:
+        if search.work[KIND]:
             gain = impurity(totals)
-            for branch in range(search.state[BRANCHES]):
-                child = search.tally[branch * classes : (branch + 1) * classes]
+            for branch in range(search.work[BRANCHES]):
+                child = search.tally(branch)
                 gain -= sum(child) * impurity(child) / (end - start)
         ranked.append((-max(gain, 0.0), index))
     result = Gains([(table.columns[index].name, abs(gain)) for gain, index in sorted(ranked)])
@@ -105,7 +105,7 @@ def _narrow(table: "Table", tree: "Tree", target: int) -> "tuple[int, int]":
             row[index] = value
             route[cell] = tree.walk(node, 1, None, row, 0) != following
         sizes = _histogram(table, start, end, index, len(values))
-        bounds = words(3)
+        bounds = words(5)
         bounds[0], bounds[2] = start, end
         bounds[1] = end = start + sum([size for size, branch in zip(sizes, route) if not branch])
         if end > start:

@@ -25,11 +25,11 @@ def impurity(counts, gini):
 
 
 def test_terms_follow_the_logarithm():
-    terms = Search(Shape, (0,), bytearray([THRESHOLD])).terms
+    entropy, gini = [Search(Shape, (0,), bytearray([THRESHOLD]), name).work for name in ("entropy", "gini")]
     for count in list(range(1, 600, 7)) + [4095, 4096, 46341, 65535, 777777, 1_000_000]:
         shift = 0 if count < 512 else 11
-        assert abs(term(terms, count, shift, 0) * 2.0**shift / count / 65536 - log(count) / log(2)) < 1.5e-4
-        assert abs(term(terms, count, shift, 1) - (count * count >> shift)) <= 1
+        assert abs(term(entropy, count, shift) * 2.0**shift / count / 65536 - log(count) / log(2)) < 1.5e-4
+        assert abs(term(gini, count, shift) - (count * count >> shift)) <= 1
 
 
 def test_the_best_split_of_a_million_rows_is_found():
@@ -38,14 +38,14 @@ def test_the_best_split_of_a_million_rows_is_found():
     counts = array("I", [total << 8 | label for label, total in enumerate(totals)])
     cells = {}
 
-    def count(*arguments):
-        histogram, seen = arguments[-2:]
+    def count_rows(_):
         for (cell, label), rows in cells.items():
-            histogram[3 * cell + label], seen[cell] = rows, 1
+            search.histogram[3 * cell + label], search.marks[640 + cell] = rows, 1
+        yield
 
     for gini in (0, 1) * 10:
         search = Search(Shape, range(3), bytearray([THRESHOLD, EQUALS, MULTIWAY]), ("entropy", "gini")[gini])
-        search.count = count
+        search.count_rows = count_rows
         best = []
         for column in range(3):
             by_bin = [[0] * 3 for _ in range(4)]
@@ -62,7 +62,7 @@ def test_the_best_split_of_a_million_rows_is_found():
                 min([sum([sum(part) / 1e6 * impurity(part, gini) for part in parts]) for parts in splits])
             )
         Shape.store.begin()
-        for _ in search.find(Shape.store, 0, 1, counts, 0, 3, 0):
+        for _ in search.find(Shape.store, 0, 1_000_000, counts, 3, 0):
             pass
-        assert best[search.state[COLUMN]] - min(best) < 0.001
-        assert abs(search.state[COST] / 1e6 / (0.5 if gini else 32) - min(best)) < 0.001
+        assert best[search.work[COLUMN]] - min(best) < 0.001
+        assert abs(search.work[COST] / 1e6 / (0.5 if gini else 32) - min(best)) < 0.001
