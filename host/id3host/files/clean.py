@@ -125,12 +125,11 @@ class Cleaning:
         ) or block.separator != ",":
             return False
         others = [cleaner for cleaner in self.cleaners if not _has_plain_numbers(block, cleaner)]
-        if any(cleaner.numeric and not cleaner.is_label for cleaner in others):
+        if any(cleaner.numeric and not cleaner.names_classes for cleaner in others):
             return False
-        columns = [self._column(block, cleaner) for cleaner in others]
-        if self.label is not None and MISSING in columns[-1]:
+        if self.label is not None and not {"", MISSING}.isdisjoint(block.column(len(self.columns) - 1)):
             return False
-        return columns == [block.column(cleaner.column.place or 0) for cleaner in others]
+        return all(self._column(block, each) == block.column(each.column.place or 0) for each in others)
 
     @contextmanager
     def writing(self, data: Data) -> Iterator[TextIO]:

@@ -21,7 +21,7 @@ from id3host.files.cells import (
     tidy,
     unit_key,
 )
-from id3host.files.source import NO_DIGITS
+from id3host.files.source import MAX_CLASSES, NO_DIGITS
 
 _REMEMBERED = 2000
 _EXAMINED = 300  # different cells that are not plain numbers
@@ -29,6 +29,7 @@ _REMARKS = 5
 _FEW_CATEGORIES = 8
 # A mark that is not the column's own becomes a letter, so that its cell is looked at singly.
 _TO_POINTS = {".": {}, ",": str.maketrans(",.", ".x"), None: str.maketrans(".", "x")}
+_NO_NUMBER = re.compile(r"(?m)\d[-+]|\.\d*\.|^[-+.]+$")  # of digits and signs alone: a date, a range, a dash
 _UNIT_IN_NAME = re.compile(r"[(\[]([^()\[\]]+)[)\]]$|[_ ](\w\w+)$")
 
 
@@ -56,9 +57,11 @@ class BadCell(ValueError):
 class Cleaner(dict[str, str]):
     """Maps one column's cells to clean ones; as a dict, it answers a repeated cell at C speed."""
 
-    def __init__(self, column: Column, sample: list[str], missing: Sequence[str], is_label: bool) -> None:
+    def __init__(
+        self, column: Column, sample: list[str], missing: Sequence[str], names_classes: bool
+    ) -> None:
         super().__init__()
-        self.column, self.is_label = column, is_label
+        self.column, self.names_classes = column, names_classes
         self.remarks: list[tuple[str, str]] = []
         """What the user should know, and the cell that gave cause. The caller takes them away."""
         self._remarked: set[str] = set()
@@ -70,9 +73,11 @@ class Cleaner(dict[str, str]):
         self.unit = column.unit
         self._suffix = ""
         self._examine(sample)
+        if self.numeric and (column.numeric or len(set(sample)) > MAX_CLASSES):
+            self.names_classes = False  # a number to predict is read as any other is
         self._spellings: dict[str, str] | None = None
         self._known = set(map(spelling_key, column.categories))
-        if is_label or not self.numeric:
+        if self.names_classes or not self.numeric:
             self._spellings = {}
             for word in (
                 *column.categories,
@@ -83,7 +88,7 @@ class Cleaner(dict[str, str]):
     def _examine(self, sample: list[str]) -> None:
         """Work out whether the column holds numbers, and their unit and decimal mark."""
         text = "\n".join(sample)
-        is_plain = not text.translate(NO_DIGITS).strip("\n") and not re.search(r"\d-|\.\d*\.", text[:2000])
+        is_plain = not text.translate(NO_DIGITS).strip("\n") and not _NO_NUMBER.search(text[:2000])
         plain = sample if is_plain else list(filter(PLAIN_NUMBER.fullmatch, sample))
         odd: Counter[str] = Counter()
         for cell, times in Counter(() if is_plain else filterfalse(PLAIN_NUMBER.fullmatch, sample)).items():
@@ -114,22 +119,22 @@ class Cleaner(dict[str, str]):
             return True
         unit, times = units.most_common(1)[0]
         if unit[0].isalpha() and not any(" " in cell for cell in dressed):
-            return not self.is_label and 10 * times >= 9 * (
+            return not self.names_classes and 10 * times >= 9 * (
                 numbers if len(dressed) < _EXAMINED else units.total()
             )
         return len(units) == 1 or (len(dressed) > _FEW_CATEGORIES and all(map(is_unit, units)))
 
     @property
     def keeps_plain_numbers(self) -> bool:
-        return self.numeric and self.mark == "." and not self.is_label and len(self._missing) == 2
+        return self.numeric and self.mark == "." and not self.names_classes and len(self._missing) == 2
 
     def clean(self, cells: list[str]) -> list[str]:
         text = "\n".join(cells)
         if text.count("\n") >= len(cells):  # a quoted cell has several lines
             return list(map(self.__getitem__, cells))
-        if self.numeric and not self.is_label:
+        if self.numeric and not self.names_classes:
             return self._clean_numbers(cells, text)
-        if len(self) >= _REMEMBERED and not self.is_label and not self._known and text.isascii():
+        if len(self) >= _REMEMBERED and not self.names_classes and not self._known and text.isascii():
             return cells  # no model uses a column of so many different words
         return list(map(self.__getitem__, cells))
 
@@ -178,7 +183,7 @@ class Cleaner(dict[str, str]):
         return MISSING if self._missing_numbers and float(number) in self._missing_numbers else number
 
     def _word_among_numbers(self, cell: str, raw: str) -> str:
-        if self.is_label and not self.column.numeric:  # here `none` may well be a class
+        if self.names_classes:  # here `none` may well be a class
             failed = bool(NOT_AVAILABLE.fullmatch(cell)) and spelling_key(cell) not in self._known
         elif infinity := INFINITY.fullmatch(cell):
             return infinity[1] + "1e999"
@@ -207,9 +212,9 @@ class Cleaner(dict[str, str]):
         if key not in self._known:  # training may have made a plain number of it
             known = self._known.intersection(map(spelling_key, readings(cell)[0].values()))
             key = known.pop() if len(known) == 1 else key
-        if self._known and key not in self._known and not self.is_label:
+        if self._known and key not in self._known and not self.names_classes:
             self._remark(f"{cell} is a category that the model does not know", raw)
-        elif self.is_label and not self._known and NOT_AVAILABLE.fullmatch(cell):
+        elif self.names_classes and not self._known and NOT_AVAILABLE.fullmatch(cell):
             self._remark(f"{cell} is kept as a class; --missing {cell} skips its rows", raw)
         usual = spellings.setdefault(key, cell) if len(spellings) < _REMEMBERED else spellings.get(key, cell)
         if usual.encode().lower() == cell.encode().lower():

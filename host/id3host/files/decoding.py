@@ -38,7 +38,7 @@ class Text:
     def __init__(
         self, stream: io.BufferedIOBase, path: Path, encoding: str | None, live: bool = False
     ) -> None:
-        self.path = path
+        self.path, self.live = path, live
         self.notes: list[str] = []
         self._stream, self._encoding = stream, encoding
         self._read = stream.read1 if live else stream.read

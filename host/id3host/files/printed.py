@@ -14,7 +14,7 @@ _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _MONITOR = re.compile(
     rf"(?m)^(?:{_TIME} *-?> ?|\[ *(?:{_TIME}|\d+(?:\.\d+)?) *\] +(?=\S)|[EWIDV] \(\d+\) [^\s:]+: )"
 )
-_TAG = re.compile(r"[^\W\d][\w ]*?(?:[:=>] *|(?<=\w) *(?=[(\[]))(?=[-+.\d(\[{][^:=]*$|\{)")
+_TAG = re.compile(r"[^\W\d][\w ]*?(?:(?<!\d):|: +|[=>] *|(?<=\w) *(?=[(\[]))(?=[-+.\d(\[{][^:=]*$|\{)")
 _BRACKETS = re.compile(r"(?m)^ *[(\[<]([^\n()\[\]<>]*)[)\]>],? *$")
 _LINE_END = re.compile(r"(?m);[ \t]*$")
 

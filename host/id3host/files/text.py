@@ -16,6 +16,7 @@ _HEAD_LINES = 300
 _HEAD_SIZE = 1 << 19
 _SAMPLE_SIZE = 1 << 14  # of the lines that the dialect is told from, unless that leaves too few
 _LONGEST_CELL = 100  # in lines
+_SMALL_PIECE = 4096
 _UCI_SUFFIXES = (".data", ".dat", ".test")
 
 
@@ -39,7 +40,7 @@ def open_text(text: Text, head: list[str] | None = None) -> Source:
         raise FileError(text.path, "this is JSON; write one object on each line, or save the table as CSV")
     quote = "'" if unwrap.strips_brackets and any("'" in line for line in bare) else '"'
     separator = _choose_separator(bare, quote, text.path)
-    source = _source(text, head, lambda pieces: _separated(pieces, unwrap, separator, quote))
+    source = _source(text, head, lambda pieces: _separated(pieces, unwrap, separator, quote, text.live))
     source.separator = separator
     return source
 
@@ -69,7 +70,7 @@ def _cut_lines(
 
 
 def _separated(
-    pieces: Iterator[str], unwrap: printed.Unwrapper, separator: str, quote: str
+    pieces: Iterator[str], unwrap: printed.Unwrapper, separator: str, quote: str, live: bool
 ) -> Iterator[Block]:
     def prepared(piece: str) -> str:
         text = unwrap(piece.removesuffix("\n"))
@@ -84,7 +85,8 @@ def _separated(
             text = _without_needless_quotes(text, separator, quote)
         if quote in text:
             lines = text.split("\n")
-            block = _unquote(first, lines, (prepared(more).split("\n") for more in pieces), separator, quote)
+            more = () if live and len(piece) < _SMALL_PIECE else pieces  # a stray quote must not stall a feed
+            block = _unquote(first, lines, (prepared(each).split("\n") for each in more), separator, quote)
             first += len(lines)
         else:
             block = TextBlock(

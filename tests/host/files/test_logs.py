@@ -211,6 +211,11 @@ def test_a_failed_reading_is_missing(save, word):
     assert found[1] == ["?", "?", "cold"] and f"column temp, line 2: {word} is read as missing" in notes
 
 
+def test_signs_can_be_categories(save):
+    rows = [["+", "1", "-"], ["-", "2", "+"], ["-", "3", "+"]]
+    assert table(save(plain(rows)))[0] == [NAMES, *rows]
+
+
 def test_such_words_stay_where_they_are_categories(save):
     rows = [["none", "2A", "none"], ["low", "2", "1"], ["high", "3B", "2"], ["none", "3", "1"]]
     assert table(save(plain(rows)))[0] == [NAMES, *rows]
