@@ -17,7 +17,6 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from id3.keys import float_of
-from id3.model.comparisons import compile_table
 from id3.model.nodes import Node
 from id3host import from_sklearn
 from id3host.board import BoardError, deploy, open_board
@@ -76,8 +75,6 @@ def measure(board, estimator, rows, emlearn, repeats, only):
             board.upload(module.content, f"straight_{typecode}.mpy")
             runners[f"straight-line viper, {typecode}"] = ("straight_line", typecode)
             click.echo(f"  straight-line viper, {typecode}, takes about {module.ram:,} bytes")
-    table, _ = compile_table(tree, "h", None)
-    click.echo(f"  the walker's table, h, takes {len(bytes(table)):,} bytes for {splits} threshold nodes")
     if emlearn:
         sizes = len(tree.roots), splits, len(tree.labels)
         runners |= {"emlearn": ("emlearn", False, *sizes), "emlearn + argmax": ("emlearn", True, *sizes)}
@@ -136,7 +133,7 @@ def main(spec, emlearn, only):
         board.upload(rows.astype("uint8").tobytes(), "rows.bin")
         if emlearn:
             board.upload(emlearn.read_bytes(), "emlearn_trees.mpy")
-        repeats = 500 if spec == "virtual" else 10
+        repeats = 500 if spec == "virtual" else 50
         for title, estimator in estimators.items():
             click.echo(f"{title} of {LEAVES} leaves on {board.info}")
             times = {}

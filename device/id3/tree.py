@@ -60,7 +60,7 @@ def _read(file: "Any", name: "Any") -> "Tree":
 
     format = version(file)
     if format == 2:
-        from .model.compact import read
+        from .model.unpacking import read
     try:
         if 0 < format < 3:
             return read(file, Tree)

@@ -4,7 +4,7 @@ from array import array
 
 from id3.columns import CATEGORY, CODED, NUMBER, UNUSED, Column
 from id3.keys import INFINITY, ZERO, float_of, key_of
-from id3.model.nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, Builder
+from id3.model.nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, Builder, Node
 from id3.model.rows import encode, path
 from id3.model.values import Scores, as_quantity
 from id3.random import Random
@@ -94,6 +94,25 @@ def valued_model(seed, trees, labels, most, counted):
                 )
                 open_nodes += [leaf(), leaf()]
     return Tree(shape, "answer", labels, "boost", builder.nodes, builder.counts, builder.extras, roots)
+
+
+def only_thresholds(tree, seed):
+    """The same trees, as far as they have two branches, with a threshold for every test."""
+    random, builder, roots = Random(seed), Builder(), []
+
+    def copy(node):
+        return builder.leaf(node.label_index, (), node.value if tree.answer and not node.kind else None), node
+
+    for root in tree.roots:
+        roots.append(builder.node_count)
+        waiting = [copy(Node(tree, root))]
+        for index, node in waiting:
+            if len(node.children) > 1:
+                builder.split(
+                    index, THRESHOLD, pick(random, (0, 3, 7)), threshold(random), builder.node_count
+                )
+                waiting += [copy(Node(tree, node.children[0] + branch)) for branch in (0, 1)]
+    return builder.like(tree, roots)
 
 
 def boosted(seed, trees=5, labels=("no", "yes", "maybe")):

@@ -1,13 +1,10 @@
-"""Format 2: any kind of model, in few bits. docs/format.md gives the fields in order.
+"""Writes format 2: any kind of model, in few bits. docs/format.md gives the fields in order."""
 
-The reader makes the nodes itself, so that whatever the bits say no index can leave its array.
-"""
-
-from ..columns import CODED, NUMBER, UNUSED, Column
-from ..loading import label_of, require
+from ..columns import CODED, NUMBER, Column
 from ..untidy import fold, spelling_of
 from ..viper import const
-from .nodes import EQUALS, MULTIWAY, NO_VALUE, RANGES, SUBSET, THRESHOLD, UNSEEN, Builder, Node
+from .nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, UNSEEN, Builder, Node
+from .unpacking import LEAST, START, bits_for, codes_of
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -16,11 +13,6 @@ if TYPE_CHECKING:
     from ..tree import Tree
 
     Test = tuple[int, int, Any]  # a column, a kind, and `Node.question`
-
-_START = const(6)  # the magic and the version, which `save` writes, as it does the checksum
-_LEAST = const(26)  # the first release takes a shorter file for a damaged one, not for a newer one
-_MOST_COLUMNS = const(1024)
-_MOST_SUM = const(1 << 28)  # of one value from each tree: see `rows.NO_TOTAL`
 
 
 def lean(tree: "Tree") -> "Tree":
@@ -55,9 +47,9 @@ def write(tree: "Tree") -> bytearray:
     order = _write_heading(out, tree, sizer)
     places = {test: place for place, test in enumerate(order)}
     for root in tree.roots:
-        _write_tree(out, tree, root, places, _bits(len(order) - 1), sizer.saw_missing)
+        _write_tree(out, tree, root, places, bits_for(len(order) - 1), sizer.saw_missing)
     out.put(0, 7)
-    out.data.extend(bytes(max(0, _LEAST - len(out.data))))
+    out.data.extend(bytes(max(0, LEAST - len(out.data))))
     return out.data
 
 
@@ -89,44 +81,8 @@ class Sizer:
         """Return the bytes for the trees added so far, with the names and the answer of `model`."""
         counter = _Counter()
         _write_heading(counter, model, self)
-        bits = counter.bits + self.bits + self.uses * (_bits(len(self.tests) - 1) + self.saw_missing)
-        return _START + max(_LEAST, bits + 7 >> 3) + 4
-
-
-def read(file: "Any", make: "type[Tree]") -> "Tree":
-    """Return the model in a file whose checksum is right."""
-    file.seek(_START)
-    source = _Reader(file.read()[:-4])
-    soft, is_lean, counted, saw_missing = [source.take(1) for _ in range(4)]
-    kind = source.number()
-    numbers = [_signed(source.number()) for _ in range(source.number() if kind else 0)]
-    recipe = source.string()
-    algorithm, label_name = source.word(), source.word()
-    labels = [label_of(source.word()) for _ in range(source.number(most=255))]
-    columns = [_read_column(source) for _ in range(source.number(most=_MOST_COLUMNS))]
-    builder = Builder(source.number(most=8 * len(source.data)))
-    tests = [
-        test for index, column in enumerate(columns) for test in _read_tests(source, builder, index, column)
-    ]
-    require(all([len(test) == 3 for test in tests]) if kind else labels)
-    roots, reach = [], 0
-    for _ in range(source.number()):
-        roots.append(builder.node_count)
-        reach += _read_tree(source, builder, tests, len(labels), kind, counted, saw_missing)
-    require(roots and reach < _MOST_SUM and 4 * builder.node_count == len(builder.nodes))
-    require(not any(source.data[source.at :]) and len(source.data) <= max(_LEAST, source.at))
-    tree = make(columns, label_name, labels, algorithm, builder.nodes, builder.counts, builder.extras, roots)
-    tree.soft, tree.lean, tree.recipe = bool(soft), bool(is_lean), recipe
-    if kind:
-        tree.answer = _answer(kind, numbers)
-        tree.answer.check(tree)
-    return tree
-
-
-def _answer(kind: int, numbers: "list[int]") -> "Any":
-    from .values import Quantity, Scores
-
-    return (Scores, Quantity)[kind - 1](numbers)
+        bits = counter.bits + self.bits + self.uses * (bits_for(len(self.tests) - 1) + self.saw_missing)
+        return START + max(LEAST, bits + 7 >> 3) + 4
 
 
 def _nodes(tree: "Tree") -> "Iterator[Node]":
@@ -204,21 +160,6 @@ def _write_column(out: "_Counter", column: Column) -> None:
         out.put(column.high, 32)
 
 
-def _read_column(source: "_Reader") -> Column:
-    kind = source.take(2)
-    column = Column(source.word(), kind)
-    if kind:
-        for _ in range(source.number(most=254)):
-            column.add(source.word())
-        source.last = column.name.encode()
-        return column
-    if source.take(1):
-        column.unit = source.string().decode()
-    if source.take(1):
-        column.levels, column.low, column.high = source.take(8), source.take(32), source.take(32)
-    return column
-
-
 def _write_tests(out: "_Counter", column: Column, tests: "list[Test]") -> "list[Test]":
     """Write a column's different tests: its thresholds as rising keys, then any others."""
     out.put(bool(tests), 1)
@@ -234,43 +175,12 @@ def _write_tests(out: "_Counter", column: Column, tests: "list[Test]") -> "list[
         if kind == RANGES:
             _write_keys(out, question)
         elif kind == EQUALS:
-            out.put(question, _bits(len(column.categories)))
+            out.put(question, bits_for(len(column.categories)))
         elif kind == SUBSET:
-            for code in _codes(column):
+            for code in codes_of(column):
                 out.put(code in question, 1)
     out.put(0, 1)
     return thresholds + others
-
-
-def _read_tests(source: "_Reader", builder: Builder, index: int, column: Column) -> "list[Any]":
-    """Return (kind, column, operand) for each test; one that may stop a row also has its branches."""
-    if not source.take(1):
-        return []
-    tests: list[Any] = [(THRESHOLD, index, key) for key in (() if column.kind else _read_keys(source))]
-    while source.take(1):
-        kind, levels = source.take(3), len(column.categories)
-        require(kind in ((THRESHOLD, RANGES), (EQUALS, SUBSET, MULTIWAY))[column.kind > NUMBER])
-        require(column.kind != UNUSED)
-        question: Any = 0
-        if kind == RANGES:
-            question = _read_keys(source)
-            levels = len(question) + 1
-        elif kind == EQUALS:
-            question = source.take(_bits(levels))
-            require(question <= levels)
-        elif kind == SUBSET:
-            question = [code for code in _codes(column) if source.take(1)]
-        elif kind == MULTIWAY:
-            question = levels
-        tests.append((kind, index, builder.operand(kind, question)))
-        if kind in (RANGES, MULTIWAY):
-            require(0 < levels < 255)
-            tests[-1] += (levels,)
-    return tests
-
-
-def _codes(column: Column) -> "list[int]":
-    return list(range(1, len(column.categories) + 1)) + [UNSEEN]
 
 
 def _write_keys(out: "_Counter", keys: "Any") -> None:
@@ -281,28 +191,15 @@ def _write_keys(out: "_Counter", keys: "Any") -> None:
     ones = 1 << 31
     for key in keys:
         ones |= key
-    zeros = _bits(ones & -ones) - 1
+    zeros = bits_for(ones & -ones) - 1
     out.put(zeros, 5)
     out.put(keys[0] >> zeros, 32 - zeros)
     steps = [keys[at] - keys[at - 1] >> zeros for at in range(1, len(keys))]
     if steps:
-        width = min(31, _bits(sorted(steps)[3 * len(steps) >> 2]))
+        width = min(31, bits_for(sorted(steps)[3 * len(steps) >> 2]))
         out.put(width, 5)
         for step in steps:
             out.number(step, width)
-
-
-def _read_keys(source: "_Reader") -> "list[int]":
-    count = source.number(3)
-    if not count:
-        return []
-    zeros = source.take(5)
-    keys = [source.take(32 - zeros) << zeros]
-    width = source.take(5) if count > 1 else 0
-    while len(keys) < count:
-        keys.append(keys[-1] + (source.number(width) << zeros))
-    require(not keys[-1] >> 32)
-    return keys
 
 
 def _write_tree(
@@ -316,7 +213,7 @@ def _write_tree(
         if _has_label(node):
             labels.add(node.label_index)
         most = max(most, _unsigned(_value(node) or 0))
-    label_bits, value_bits = _bits(len(tree.labels) - 1), _bits(most)
+    label_bits, value_bits = bits_for(len(tree.labels) - 1), bits_for(most)
     out.put(len(labels) == 1, 1)
     if len(labels) == 1:
         out.put(min(labels), label_bits)
@@ -344,36 +241,6 @@ def _write_tree(
 def _has_label(node: Node) -> bool:
     """A test of two branches never gives its own, unless it is pruned, which needs counts."""
     return node.kind not in (THRESHOLD, EQUALS, SUBSET) or bool(node.tree.counts)
-
-
-def _read_tree(
-    source: "_Reader", builder: Builder, tests: "list[Any]", classes: int, valued: int, counted: int, saw: int
-) -> int:
-    """Add a tree, and return a bound on the size of its values."""
-    take, label_bits, place_bits = source.take, _bits(classes - 1), _bits(len(tests) - 1)
-    one_label = take(1)
-    usual = take(label_bits) if one_label else 0
-    value_bits = take(5) if valued else 0
-    require(1 << value_bits <= 2 * NO_VALUE)
-    free = builder.node_count + 1
-    while builder.node_count < free:
-        test = value = None
-        if take(1):
-            test, saw_missing = tests[take(place_bits)], take(saw)
-            missing_branch = take(1) if len(test) == 3 else 0
-        elif valued:
-            value = _signed(take(value_bits))
-        label = take(label_bits) if not one_label and (counted or not test or len(test) > 3) else usual
-        counts = []
-        for _ in range(source.number(1) if counted else 0):
-            counts.append((take(label_bits), source.number(most=(1 << 22) - 1)))
-            require(counts[-1][0] < (classes or 1))
-        require(label < (classes or 1))
-        index = builder.leaf(label, counts, value)
-        if test:
-            builder.split(index, test[0], test[1], test[2], free, missing_branch, bool(saw_missing))
-            free += test[3] + saw_missing if len(test) > 3 else 2
-    return 1 << value_bits >> 1
 
 
 class _Counter:
@@ -421,48 +288,5 @@ class _Writer(_Counter):
             self.bits -= 8
 
 
-class _Reader:
-    """Reads what `_Writer` wrote. Past the end it raises IndexError."""
-
-    def __init__(self, data: bytes) -> None:
-        self.data = data
-        self.at = self.held = self.bits = 0
-        self.last = b""
-
-    def take(self, width: int) -> int:
-        held, bits = self.held, self.bits
-        while bits < width:
-            held |= self.data[self.at] << bits
-            self.at += 1
-            bits += 8
-        self.held, self.bits = held >> width, bits - width
-        return held & (1 << width) - 1
-
-    def number(self, width: int = 4, most: "int | None" = None) -> int:
-        value = self.take(width)
-        while self.take(1):
-            value |= self.take(4) << width
-            width += 4
-            require(width < 128)
-        require(most is None or value <= most)
-        return value
-
-    def string(self) -> bytes:
-        return bytes([self.take(8) for _ in range(self.number())])
-
-    def word(self) -> str:
-        self.last = self.last[: self.number(3, len(self.last))] + self.string()
-        return self.last.decode()
-
-
-def _bits(number: int) -> int:
-    """Return how many bits hold every number from 0 to this one."""
-    return len(bin(number)) - 2 if number > 0 else 0
-
-
 def _unsigned(number: int) -> int:
     return 2 * number if number >= 0 else -2 * number - 1
-
-
-def _signed(number: int) -> int:
-    return -(number + 1 >> 1) if number & 1 else number >> 1

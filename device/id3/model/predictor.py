@@ -1,8 +1,15 @@
-"""`tree.predictor`: one input array, and a walker over the table that `_comparisons` makes."""
+"""`Tree.predictor`: one input array, and a walker over a table of comparisons.
 
+A comparison is four entries: an input's position, a limit, and links to the left and the right. An odd link
+is where a comparison starts. An even link is an answer, doubled: a label's index, or where in the state a
+leaf's amounts are. The table's first entry is the first tree's link.
+"""
+
+import sys
 from array import array
 
-from ..viper import const, micropython, ptr16, ptr32, uint
+if sys.implementation.name != "micropython":  # a board needs no stand-ins, and each import takes it 15 ms
+    from ..viper import const, micropython, ptr16, ptr32
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -10,52 +17,173 @@ if TYPE_CHECKING:
 
     from ..tree import Tree
 
-# The walker's state is one array: these fields, each tree's first link, the votes, then the shares.
+# The state is one array: these fields, each label's total and its start, each tree's link, then amounts.
 _FORM = const(0)
 _BIAS = const(1)  # flips a signed input's top bit, which puts it in unsigned order
-_SOFT = const(2)
+_LEAVES = const(2)
 _TREES = const(3)
 _CLASSES = const(4)
-LINKS = const(5)
+_TOTALS = const(5)
 
 # Forms of table and input.
-NARROW = const(0)  # 16-bit entries, 16-bit inputs
-LONG = const(1)  # 16-bit inputs, but too many links for 16 bits
-INTEGER = const(2)
-FLOAT = const(3)  # here a position is doubled, plus 1 if NaN goes right
+_NARROW = const(0)  # 16-bit entries and inputs. A limit is what makes a greater input carry into bit 16.
+_LONG = const(1)  # 16-bit inputs, but too many links for 16 bits
+_INTEGER = const(2)
+_FLOAT = const(3)  # here a position is doubled, plus 1 if NaN goes right
+
+# What leaves hold. An amount is `amount << 8 | label`.
+_VOTES = const(0)
+_SHARES = const(1)  # amounts, up to a zero
+_SCORES = const(2)  # one amount, which is a leaf's operand
+_NUMBER = const(3)
+
+_THRESHOLD = const(1)
+_NO_VALUE = const(1 << 16)
+_PAST_LIMIT = const(2 << 16)  # in a narrow table's bias: from a comparison's start to its links
 
 
 def predictor(
-    tree: "Tree", typecode: str = "f", missing: "int | None" = None, scaled: bool = False
+    tree: "Tree", typecode: str, missing: "int | None", scaled: bool
 ) -> "tuple[array, Callable[[], Any]]":
-    """Return an array to fill with a row, and a function that gives its label without allocating.
-
-    `typecode` is the array's: "h", "H", "i" or "f". A category goes in as `tree.code` numbers it.
-    A missing value goes in as NaN, or as the number that `missing` names.
-    """
-    table, state = _compile(tree, typecode, missing)
-    size = 2 if typecode in "hH" else 4
-    inputs = values = array(typecode, bytes(size * len(tree.columns)))
-    if type(_walk) is type(predictor):  # not viper, whose pointers read any array's bits
-        from ..views import unsigned
-
-        values = unsigned(inputs, size)
-    return inputs, _bind(values, table, state, tuple(tree.labels))
-
-
-def _compile(tree: "Tree", typecode: str, missing: "int | None") -> "tuple[array, array]":
+    """Return an array to fill with a row, and a function that answers it."""
+    answer = tree.answer
+    if scaled and tree.labels:
+        raise ValueError("scaled is for a model of a number, not of classes")
+    if answer and not answer.summed:
+        return answer.predictor(tree, typecode, missing)
     try:
-        from .comparisons import compile_table
-
-        compiled = compile_table(tree, typecode, missing)
+        table, state = _compile(tree, typecode, missing)
     except MemoryError:
         from ..memory import shortage
 
         raise shortage("make a predictor", "use 16-bit inputs, a smaller model, or tree.predict")
-    return compiled
+    size = 2 if typecode in "hH" else 4
+    inputs = values = array(typecode, bytes(size * len(tree.columns)))
+    if not _NATIVE:  # viper's pointers read any array's bits
+        from ..views import unsigned
+
+        values = unsigned(inputs, size)
+    if not tree.labels:
+        return inputs, _for_number(values, table, state, answer.scaled if scaled else answer.number)
+    if state[_FORM] == _NARROW and state[_LEAVES] == _VOTES and state[_TREES] == 1:
+        return inputs, _for_one_tree((values, table, tuple(tree.labels)), state[_BIAS] & 0x8000)
+    return inputs, _for_labels(values, table, state, tuple(tree.labels))
 
 
-def _bind(values: "Any", table: array, state: array, labels: "tuple[Any, ...]") -> "Callable[[], Any]":
+def _compile(tree: "Tree", typecode: str, missing: "int | None") -> "tuple[array, array]":
+    trees, count = len(tree.roots), len(tree.nodes) >> 2
+    if tree.answer:
+        leaves, starts = _SCORES if tree.labels else _NUMBER, tree.answer.starts()
+    else:
+        leaves, starts = (
+            _SHARES if tree.soft and trees > 1 else _VOTES,
+            array("I", bytes(4 * len(tree.labels))),
+        )
+    first_link = _TOTALS + 2 * len(starts)
+    state = array("I", (_NARROW, 0, leaves, trees, len(starts))) + starts + starts + array("I", tree.roots)
+    table = None
+    if typecode in ("h", "H", "f") and missing is None and leaves != _SHARES and count + trees < 30_000:
+        # The commonest models have only thresholds, and a kernel compiles those a hundred times as fast.
+        wide = typecode == "f"
+        state[_FORM], state[_BIAS] = wide * _FLOAT, (typecode == "h") << 15
+        table = array("HI"[wide], bytes(4 * (count - trees) + 2 << wide))
+        links = array("H", bytes(2 * count))
+        whole = state + array("I", bytes(2 * (count + trees) & -4 if tree.answer else 0))
+        if _compile_thresholds(count, tree.nodes, links, table, table, whole, len(state)):
+            state = whole
+        else:
+            table = whole = None
+    if table is None:
+        from .comparisons import compile_any
+
+        state[_FORM], state[_BIAS], table, links = compile_any(tree, typecode, missing, state)
+    for at in range(first_link, first_link + trees):
+        state[at] = links[state[at]]
+    table[0] = state[first_link]
+    if state[_FORM] == _NARROW:
+        state[_BIAS] |= _PAST_LIMIT
+    return table, state
+
+
+@micropython.viper
+def _compile_thresholds(
+    node: int, nodes: ptr32, links: ptr16, narrow: ptr16, wide: ptr32, state: ptr32, amount: int
+) -> int:
+    """Fill the table, narrow or wide, and each node's link; or return 0 on meeting another kind of test."""
+    sign = uint(1) << 31
+    used = 1
+    while node:  # children follow their parents, so going backwards finds every child's link ready
+        node -= 1
+        at = node << 2
+        head = nodes[at]
+        child = nodes[at + 1]
+        key = uint(nodes[at + 2])
+        link = (head >> 8 & 255) << 1
+        if head & 7 == _THRESHOLD:
+            left = links[child]
+            right = links[child + 1]
+            link = used if left - right else left  # a test may only refine the counts
+            if state[_FORM]:
+                wide[used] = head >> 16 << 1 | head >> 4 & 1
+                wide[used + 1] = key
+                wide[used + 2] = left
+                wide[used + 3] = right
+            else:
+                size = int(key - sign if key >> 31 else sign - 1 - key)  # just under a negative number's size
+                shift = 150 - (size >> 23)
+                limit = 1 << 17 if shift < 7 else 0 if shift > 30 else (size & 0x7FFFFF | 0x800000) >> shift
+                limit = (limit if key >> 31 else -1 - limit) + state[_BIAS]
+                if limit >> 16:  # no input lies on the other side
+                    link = right if limit < 0 else left
+                narrow[used] = head >> 16
+                narrow[used + 1] = limit & 0xFFFF ^ 0xFFFF
+                narrow[used + 2] = left
+                narrow[used + 3] = right
+            used += 4
+        elif head & 7:
+            return 0
+        elif state[_LEAVES]:
+            state[amount] = int(key) << 8 | link >> 1
+            link = amount << 1
+            amount += 1
+        links[node] = link
+    return 1
+
+
+def _for_one_tree(parts: "tuple[Any, array, tuple[Any, ...]]", signed: int) -> "Callable[[], Any]":
+    """Two copies of `_walk`'s narrow loop: a call, or even a variable bias, would be a tenth of their time.
+
+    Outer variables take viper's two registers, so there is only one of them.
+    """
+
+    @micropython.viper
+    def predict_signed():  # type: ignore[no-untyped-def]
+        at = 0
+        values, entries, labels = parts
+        inputs = ptr16(values)
+        table = ptr16(entries)
+        at = table[0]
+        while at & 1:
+            at = ((inputs[table[at]] ^ (_PAST_LIMIT | 0x8000)) + table[at + 1] >> 16) + at
+            at = table[at]
+        return labels[at >> 1]
+
+    @micropython.viper
+    def predict_unsigned():  # type: ignore[no-untyped-def]
+        at = 0
+        values, entries, labels = parts
+        inputs = ptr16(values)
+        table = ptr16(entries)
+        at = table[0]
+        while at & 1:
+            at = ((inputs[table[at]] ^ _PAST_LIMIT) + table[at + 1] >> 16) + at
+            at = table[at]
+        return labels[at >> 1]
+
+    return predict_signed if signed else predict_unsigned
+
+
+def _for_labels(values: "Any", table: array, state: array, labels: "tuple[Any, ...]") -> "Callable[[], Any]":
     walk = _walk
 
     # Viper reaches a closure's variables much faster than attributes. A sixth would make each call allocate.
@@ -66,78 +194,98 @@ def _bind(values: "Any", table: array, state: array, labels: "tuple[Any, ...]") 
     return predict
 
 
+def _for_number(values: "Any", table: array, state: array, number: "Any") -> "Callable[[], Any]":
+    walk = _walk
+
+    @micropython.viper
+    def predict():  # type: ignore[no-untyped-def]
+        return number(walk(0, 0, values, table, state))
+
+    return predict
+
+
 @micropython.viper
 def _walk(at: int, value: int, values: object, table: object, state: ptr32) -> int:
-    """Return the winning label's index. The first two are working variables: only they get registers.
+    """Return the winning label's index, or a number's total. The first two are variables, in registers.
 
     The statements are short because viper keeps the parts of a longer one on the stack.
     """
     form = state[_FORM]
     bias = state[_BIAS]
+    leaves = state[_LEAVES]
     if form:
         wide = ptr32(table)
     else:
         narrow = ptr16(table)
-    if form > LONG:
+    if form > _LONG:
         wholes = ptr32(values)
         sign = uint(1) << 31
     else:
         halves = ptr16(values)
-    tree = state[_TREES]
-    votes = tree + LINKS
-    forest = tree - 1
-    if forest:
-        soft = state[_SOFT]
-        at = votes
-        value = state[_CLASSES]
-        while value:
-            state[at] = 0
-            at += 1
-            value -= 1
-    while tree:
-        tree -= 1
-        at = tree + LINKS
+    value = state[_CLASSES]
+    at = value + _TOTALS
+    tree = at + value
+    end = state[_TREES] + tree
+    most = (state[_TREES] >> 1) + 1
+    while at - _TOTALS:
+        at -= 1
+        state[at] = state[at + value]
+    while end - tree:
+        at = tree
+        tree = at + 1
         at = state[at]
-        if not form:
+        if form:
+            while at & 1:
+                value = wide[at]
+                if form == _FLOAT:
+                    bits = uint(wholes[value >> 1])
+                    key = bits & (sign - 1)
+                    if key > uint(255) << 23:  # NaN
+                        key = sign - 1 + sign if value & 1 else uint(0)
+                    else:
+                        key = sign + key if bits == key else sign - key
+                else:
+                    key = uint((wholes[value] if form == _INTEGER else halves[value]) ^ bias)
+                at = int(uint(wide[at + 1]) < key) + at + 2
+                at = wide[at]
+        else:
             while at & 1:
                 value = narrow[at]
                 value = halves[value]
                 value ^= bias
-                at -= 1
-                value = narrow[at] - value >> 16  # -1 if the input is above the limit, else 0
-                at = at + value + 3
+                at = (narrow[at + 1] + value >> 16) + at
                 at = narrow[at]
-        while at & 1:
-            value = wide[at]
-            if form == FLOAT:
-                bits = uint(wholes[value >> 1])
-                key = bits & (sign - 1)
-                if key > uint(255) << 23:  # NaN
-                    key = sign - 1 + sign if value & 1 else uint(0)
-                else:
-                    key = sign + key if bits == key else sign - key
-            else:
-                key = uint((wholes[value] if form == INTEGER else halves[value]) ^ bias)
-            at -= 1
-            at = at + 3 - int(uint(wide[at]) < key)
-            at = wide[at]
         at >>= 1
-        if not forest:
-            return at
-        if soft:
+        if not leaves:
+            at += _TOTALS
+            value = state[at] + 1
+            if not most - value:  # more than half of the votes: the other trees cannot matter
+                return at - _TOTALS
+            state[at] = value
+        elif leaves - _SHARES:
+            value = state[at]
+            at = (value & 255) + _TOTALS
+            value = (value >> 8) - _NO_VALUE
+            value = state[at] + value
+            state[at] = value
+        else:
             while state[at]:
-                value = (state[at] & 255) + votes
+                value = (state[at] & 255) + _TOTALS
                 state[value] = (state[at] >> 8) + state[value]
                 at += 1
-        else:
-            at += votes
-            value = state[at] + 1
-            state[at] = value
-    at = votes + state[_CLASSES]
-    best = value = 0
-    while at - votes:
+    if leaves == _NUMBER:
+        return state[_TOTALS]
+    at = _TOTALS + state[_CLASSES]
+    best = 0
+    value = 0
+    while at - _TOTALS:
         at -= 1
-        if state[at] >= value:  # going down, so that a tie goes to the first label
+        if not state[at] - value >> 31:  # no less: going down, a tie then goes to the first label
             value = state[at]
             best = at
-    return best - votes
+    return best - _TOTALS
+
+
+_NATIVE = type(_walk) is not type(predictor)
+if not _NATIVE:
+    from ..viper import ptr16, ptr32, uint

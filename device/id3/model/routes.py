@@ -1,8 +1,8 @@
-"""Where a node sends each value, as the walk itself answers: what predictors and exports are built from."""
+"""Where a node sends each value, as `Node.step` answers: what predictors and exports are built from."""
 
 from ..columns import CODED
 from ..viper import const
-from .nodes import RANGES, Node
+from .nodes import RANGES, UNSEEN, Node
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from ..columns import Column
     from ..tree import Tree
 
-UNSEEN = const(255)
 ZERO = 1 << 31
 INFINITY = 255 << 23  # its distance from ZERO
 # The least and greatest value of each kind of input array; for floats, their keys.
@@ -58,49 +57,40 @@ def code(tree: "Tree", column: "str | int", category: "Any") -> int:
     return _NEVER_SEEN if position == UNSEEN else numbers_of(found[0])[position - 1]
 
 
-class Router:
-    """Answers with nodes: a child, or the node asked about where a value stops at it."""
+def spans(node: Node, typecode: str, missing: "int | None") -> "list[tuple[int, int]]":
+    """Return (greatest value, where it goes) for each run of an input's values, from the least up.
 
-    def __init__(self, tree: "Tree") -> None:
-        self.tree = tree
-
-    def step(self, node: Node, value: int) -> int:
-        """Return where a key or a code goes."""
-        return node.step(value)
-
-    def spans(self, node: Node, typecode: str, missing: "int | None") -> "list[tuple[int, int]]":
-        """Return (greatest value, where it goes) for each run of an input's values, from the least up.
-
-        The value `missing` goes where a missing one does. NaN is left to the caller.
-        """
-        least, greatest = LIMITS[typecode]
-        if node.column.kind:
-            spans = [(greatest, self.step(node, UNSEEN))]
-            points = [(number, at + 1) for at, number in enumerate(numbers_of(node.column))]
-        else:
-            keys = list(node.edges) if node.kind == RANGES else [node.operand]
-            spans = [
-                (key if typecode == "f" else _greatest_integer(key), self.step(node, key))
-                for key in keys + [ZERO + INFINITY]
-                if key >= ZERO - INFINITY
-            ]
-            points = []
-        if missing is not None:
-            points.append((missing, 0))
-        for number, value in points:
-            point = _key(number) if typecode == "f" else number
-            at = len(spans) - 1
-            while at and spans[at - 1][0] >= point:
-                at -= 1
-            spans[at:at] = [(point - 1, spans[at][1]), (point, self.step(node, value))]
-        joined: list[tuple[int, int]] = []
-        for top, target in spans:
-            top = min(top, greatest)
-            if top >= (joined[-1][0] + 1 if joined else least):
-                if joined and joined[-1][1] == target:
-                    joined.pop()
-                joined.append((top, target))
-        return joined
+    A value that stops goes to the node itself. The value `missing` goes where a missing one does.
+    NaN is left to the caller.
+    """
+    least, greatest = LIMITS[typecode]
+    if node.column.kind:
+        runs = [(greatest, node.step(UNSEEN))]
+        points = [(number, at + 1) for at, number in enumerate(numbers_of(node.column))]
+    else:
+        keys = list(node.edges) if node.kind == RANGES else [node.operand]
+        runs = [
+            (key if typecode == "f" else _greatest_integer(key), node.step(key))
+            for key in keys + [ZERO + INFINITY]
+            if key >= ZERO - INFINITY
+        ]
+        points = []
+    if missing is not None:
+        points.append((missing, 0))
+    for number, value in points:
+        point = _key(number) if typecode == "f" else number
+        at = len(runs) - 1
+        while at and runs[at - 1][0] >= point:
+            at -= 1
+        runs[at:at] = [(point - 1, runs[at][1]), (point, node.step(value))]
+    joined: list[tuple[int, int]] = []
+    for top, target in runs:
+        top = min(top, greatest)
+        if top >= (joined[-1][0] + 1 if joined else least):
+            if joined and joined[-1][1] == target:
+                joined.pop()
+            joined.append((top, target))
+    return joined
 
 
 def check(tree: "Tree", typecode: str, missing: "int | None") -> None:

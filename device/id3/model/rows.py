@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
     from ..tree import Tree
 
-NO_TOTAL = const(1 << 29)  # where totals start if leaves may subtract from them
-
 _THRESHOLD = const(1)
 _EQUALS = const(3)
 _SUBSET = const(4)
@@ -83,11 +81,12 @@ def outcome(tree: "Tree", decision: int) -> "Any":
 
 def decide_rows(tree: "Tree", cells: "Any", width: int, count: int) -> array:
     """Return each row's decision."""
-    if tree.answer:
+    if not tree.answer and len(tree.roots) == 1:
+        return _results(tree, tree.roots, cells, width, count, _NOTE_LABEL, words(1))
+    if tree.answer and not tree.answer.summed:
         return tree.answer.decide_rows(tree, cells, width, count)
-    if len(tree.roots) > 1:
-        return winners(total_rows(tree, cells, width, count), len(tree.labels))
-    return _results(tree, tree.roots, cells, width, count, _NOTE_LABEL, words(1))
+    totals = total_rows(tree, cells, width, count)
+    return winners(totals, len(tree.labels)) if tree.labels else totals
 
 
 def leaf_rows(tree: "Tree", cells: "Any", width: int, count: int, root: int = 0) -> array:
@@ -96,7 +95,7 @@ def leaf_rows(tree: "Tree", cells: "Any", width: int, count: int, root: int = 0)
 
 
 def total_rows(tree: "Tree", cells: "Any", width: int, count: int) -> array:
-    """Return, row after row, each label's votes; or NO_TOTAL plus its score, if leaves have values."""
+    """Return, row after row, each label's votes; or, if leaves have values, NO_TOTAL plus its score."""
     if tree.answer:
         return _results(tree, tree.roots, cells, width, count, _ADD_VALUE, tree.answer.starts())
     action = _ADD_COUNTS if tree.soft else _ADD_VOTE
@@ -135,10 +134,9 @@ def path(tree: "Tree", cells: "Any", root: int = 0) -> "list[Any]":
 def _results(
     tree: "Tree", roots: "Any", cells: "Any", width: int, count: int, action: int, starts: array
 ) -> array:
+    # The kernel checks no index.
     if count and (width < len(tree.columns) or len(cells) < (count - 1) * width + len(tree.columns)):
-        raise ValueError(
-            "the cells do not hold %d rows for this model" % count
-        )  # the kernel would not notice
+        raise ValueError("the cells do not hold %d rows for this model" % count)
     expect(count * (width + 8 * len(roots)))
     results = array("I", bytes(starts) * count)
     job = array("I", (action, width, len(starts), len(results), len(roots)))

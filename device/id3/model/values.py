@@ -3,7 +3,6 @@
 from array import array
 
 from ..viper import const
-from .rows import NO_TOTAL, total_rows, winners
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -12,6 +11,7 @@ if TYPE_CHECKING:
     from ..tree import Tree
     from .nodes import Node
 
+NO_TOTAL = const(1 << 29)  # where totals start, as leaves may subtract from them
 _LEVELS = const(65535)  # the steps from a table's least label to its greatest
 _MOST = const(1 << 28)  # for a base, and for the sum of a row's leaves: a total then fits 30 bits
 
@@ -23,6 +23,7 @@ class Answer:
     """
 
     kind = 0
+    summed = False  # do the totals alone decide? Then `decide_rows` and `predictor` are not asked for
 
     def __init__(self, numbers: "Any") -> None:
         self.numbers = numbers
@@ -59,8 +60,8 @@ class Answer:
         raise NotImplementedError
 
     def predictor(self, tree: "Tree", typecode: str, missing: "int | None") -> "Any":
-        """Return a `Tree.predictor`, or None for the usual one, which adds up leaves."""
-        return None
+        """Return `Tree.predictor`."""
+        raise NotImplementedError
 
 
 class Scores(Answer):
@@ -70,6 +71,7 @@ class Scores(Answer):
     """
 
     kind = 1
+    summed = True
 
     def check(self, tree: "Tree") -> None:
         if not 1 < len(self.numbers) == len(tree.labels) + 1:
@@ -80,9 +82,6 @@ class Scores(Answer):
     def starts(self) -> array:
         return array("I", [NO_TOTAL + base for base in self.numbers[1:]])
 
-    def decide_rows(self, tree: "Tree", cells: "Any", width: int, count: int) -> array:
-        return winners(total_rows(tree, cells, width, count), len(tree.labels))
-
     def shares(self, totals: "Any") -> "list[float]":
         from math import exp
 
@@ -92,7 +91,7 @@ class Scores(Answer):
         return [each / whole for each in odds]
 
     def probabilities(self, tree: "Tree", cells: array) -> "dict[Any, float]":
-        return dict(zip(tree.labels, self.shares(total_rows(tree, cells, len(cells), 1))))
+        return dict(zip(tree.labels, self.shares(_totals(tree, cells))))
 
     def heading(self, tree: "Tree") -> str:
         return "Each tree adds to a score, and the highest wins. They start at " + self._listed(
@@ -103,8 +102,8 @@ class Scores(Answer):
         return "%s for %s" % (self._odds(leaf.value), leaf.label)
 
     def explain(self, tree: "Tree", cells: array, lines: "list[str]") -> str:
-        totals = total_rows(tree, cells, len(cells), 1)
-        label = tree.labels[winners(totals, len(totals))[0]]
+        totals = _totals(tree, cells)
+        label = tree.labels[list(totals).index(max(totals))]
         ending = "The scores are %s, so %s = %s" % (self._listed(tree, totals), tree.label_name, label)
         return "\n".join([self.heading(tree)] + lines + [ending])
 
@@ -124,6 +123,7 @@ class Quantity(Answer):
     """
 
     kind = 2
+    summed = True
 
     def check(self, tree: "Tree") -> None:
         exponent, step, base = self.numbers
@@ -150,9 +150,6 @@ class Quantity(Answer):
         """Return a decision's number, written alike on every board."""
         return _decimal(self.scaled(decision), self.exponent)
 
-    def decide_rows(self, tree: "Tree", cells: "Any", width: int, count: int) -> array:
-        return total_rows(tree, cells, width, count)
-
     def heading(self, tree: "Tree") -> str:
         if len(tree.roots) == 1:
             return ""
@@ -168,7 +165,7 @@ class Quantity(Answer):
 
     def explain(self, tree: "Tree", cells: array, lines: "list[str]") -> str:
         if len(lines) > 1:
-            total = self.text(total_rows(tree, cells, len(cells), 1)[0])
+            total = self.text(_totals(tree, cells)[0])
             lines = [self.heading(tree)] + lines + ["The sum gives %s = %s" % (tree.label_name, total)]
         return "\n".join(lines)
 
@@ -205,6 +202,12 @@ def as_quantity(tree: "Tree", low: int, high: int, base: int = 0, times: int = 1
             value = _nearest(leaf.value * span * times + carried, unit * over * step)
             set_value(tree, index, max(-_LEVELS, min(value, _LEVELS)))
     tree.answer = Quantity([exponent, step, start])
+
+
+def _totals(tree: "Tree", cells: array) -> array:
+    from .rows import total_rows  # a board that only runs a predictor never needs it
+
+    return total_rows(tree, cells, len(cells), 1)
 
 
 def _nearest(number: int, divisor: int) -> int:

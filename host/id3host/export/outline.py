@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import ClassVar
 
-from id3.model.nodes import MULTIWAY, Node
-from id3.model.routes import LIMITS, UNSEEN, Router
+from id3.model.nodes import MULTIWAY, UNSEEN, Node
+from id3.model.routes import LIMITS, spans
 from id3.tree import Tree
 
 INDENT = "    "
@@ -35,7 +35,7 @@ class Branch:
     target: int
     step: Callable[[int], int]
     spans: Callable[[str, int | None], list[tuple[int, int]]]
-    """Both as `Router` gives them for this node."""
+    """`Node.step` and `routes.spans` for this node."""
 
     def takes(self, value: int) -> bool:
         """Whether a key or a code comes this way; 0 is a missing value."""
@@ -43,9 +43,9 @@ class Branch:
 
     def ranges(self, typecode: str, missing: int | None = None) -> list[tuple[int, int]]:
         """The least and greatest of each run of inputs that comes this way; for floats, their keys."""
-        spans = self.spans(typecode, missing)
-        starts = [LIMITS[typecode][0], *(top + 1 for top, _ in spans[:-1])]
-        return [(start, top) for start, (top, to) in zip(starts, spans, strict=True) if to == self.target]
+        runs = self.spans(typecode, missing)
+        starts = [LIMITS[typecode][0], *(top + 1 for top, _ in runs[:-1])]
+        return [(start, top) for start, (top, to) in zip(starts, runs, strict=True) if to == self.target]
 
     def comparison(self, value: str, literal: Callable[[int], str], words: Words) -> str | None:
         """The test of a float `value` that is NaN when missing; `literal` writes the number with a key."""
@@ -80,7 +80,6 @@ class Writer:
         self.tree = tree
         self.forest = len(tree.roots) > 1
         self.soft = self.forest and tree.soft
-        self._router = Router(tree)
         self._sizes = [1] * tree.node_count
         for index in reversed(range(tree.node_count)):
             self._sizes[index] += sum(self._sizes[child] for child in Node(tree, index).children)
@@ -109,9 +108,9 @@ class Writer:
             node = Node(self.tree, item)
             *guarded, last = self._targets(node, level - depth)
             parts: list[tuple[int, int | str]] = []
-            step, spans = cache(partial(self._router.step, node)), cache(partial(self._router.spans, node))
+            step, runs = cache(node.step), cache(partial(spans, node))
             for target in guarded:
-                if condition := self.test(Branch(node, target, step, spans)):
+                if condition := self.test(Branch(node, target, step, runs)):
                     parts.append((level, opening.format(condition)))
                     parts += [(level + 1, part) for part in self._body(node, target, self.largest_block)]
                     if closing:

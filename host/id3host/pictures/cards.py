@@ -4,11 +4,13 @@ import heapq
 from dataclasses import dataclass, field
 
 from id3.model.nodes import Node, walk
-from id3.model.text import Condition
+from id3.model.text import Condition, leaf_text
 from id3.tree import Tree
-from id3host.pictures.lettering import drawable
+from id3host.pictures.lettering import drawable, shorten
 
 _FEWEST_NODES_A_TREE = 15  # a folded forest shows fewer trees rather than stumps
+_MOST_NOTE_LETTERS = 160
+_SIDES = ("above the mean", "not above it"), ("raises it", "does not")  # the legend for a number
 
 
 @dataclass(eq=False)
@@ -17,14 +19,16 @@ class Card:
 
     index: int
     title: str
-    """The column tested, or a leaf's label."""
+    """The column tested, or what a leaf answers."""
     detail: str
     number: str
     label_index: int | None
-    """None unless this is a leaf."""
+    """A leaf's place in the legend; None for a test."""
     counts: list[tuple[int, str, float]]
     """For each class present: its index, its count as text, and its share."""
     folded: bool = False
+    empty: bool = False
+    """No training row came here."""
     branch: str = ""
     """What takes a row here from the parent."""
     children: list["Card"] = field(default_factory=list)
@@ -35,7 +39,7 @@ class Drawing:
 
     def __init__(self, tree: Tree, numbered: bool = False, most_nodes: int | None = None) -> None:
         self.label_name = drawable(tree.label_name)
-        self.labels = [drawable(label) for label in tree.labels]
+        self.labels = [drawable(label) for label in tree.labels or _SIDES[len(tree.roots) > 1]]
         self.tree_count = len(tree.roots)
         self._numbered = numbered
         roots, room = tree.roots, tree.node_count
@@ -44,9 +48,10 @@ class Drawing:
         self.trees = [[self._card(Node(tree, root))] for root in roots]
         self._open_largest_first(tree, room - len(roots))
         self.node_count = sum(map(len, self.trees))
-        self.note = ""
+        notes = [shorten(drawable(tree.answer.heading(tree)), _MOST_NOTE_LETTERS)] if tree.answer else []
         if self.node_count < tree.node_count:
-            self.note = f"{self.node_count:,} of {tree.node_count:,} nodes are shown"
+            notes.append(f"{self.node_count:,} of {tree.node_count:,} nodes are shown")
+        self.note = ". ".join(filter(None, notes))
 
     def heading(self, position: int) -> str:
         return f"Tree {position + 1} of {self.tree_count}" if self.tree_count > 1 else ""
@@ -72,22 +77,25 @@ class Drawing:
                     heapq.heappush(waiting, (-rows, depth + 1, child_index, drawn, cards))
 
     def _card(self, node: Node) -> Card:
-        rows, soft = node.rows, node.tree.soft
+        tree = node.tree
+        rows, soft = node.rows, tree.soft
         counts = [
             (label, f"{count / rows:.0%}" if soft else f"{count:,}", count / rows)
-            for label, count in node.counts
+            for label, count in (() if tree.answer else node.counts)
         ]
-        detail = "" if soft else f"{rows:,} row{'s' * (rows != 1)}"
+        detail = "" if soft or not tree.counts else f"{rows:,} row{'s' * (rows != 1)}"
         number = f"[{node.index}] " if self._numbered else ""
         if node.kind:
             return Card(node.index, drawable(node.column.name), detail, number, None, counts)
-        if not rows:
+        empty = bool(tree.counts) and not rows
+        if empty:
             detail = "no rows"
-        elif soft:
+        elif soft and rows:
             detail = f"{1 - node.errors / rows:.0%}"
-        elif node.errors:
+        elif counts and node.errors:
             detail = f"{rows - node.errors:,} of {detail}"
-        return Card(node.index, self.labels[node.label_index], detail, number, node.label_index, counts)
+        shade = node.label_index if tree.labels else int(node.value <= 0)
+        return Card(node.index, drawable(leaf_text(node)), detail, number, shade, counts, empty=empty)
 
     def class_counts(self, card: Card) -> list[str]:
         return [f"{self.labels[label]}: {count}" for label, count, _ in card.counts]

@@ -29,7 +29,7 @@ def _node(drawing: Drawing, card: Card) -> str:
     look = ""
     if card.label_index is not None:
         look = f', color="{colour(card.label_index)}", fillcolor="{tint(card.label_index)}"'
-    if card.folded or not card.counts:
+    if card.folded or card.empty:
         look += ', style="rounded,dashed"'
     return f"{card.index} [label={label}{look}];"
 

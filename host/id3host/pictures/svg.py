@@ -86,8 +86,8 @@ class Picture:
         _add(group, "title", "\n".join(filter(None, tooltip)))
         frame = _add(group, "rect", width=box.width, height=CARD_HEIGHT, rx=7, fill="white", stroke=LINE)
         if label is not None:
-            frame.attrib.update(stroke=colour(label), fill=tint(label) if card.counts else "white")
-        if card.folded or not card.counts:
+            frame.attrib.update(stroke=colour(label), fill="white" if card.empty else tint(label))
+        if card.folded or card.empty:
             frame.set("stroke-dasharray", "4 3")
         _add(group, "text", box.title, x=box.width / 2, y=18, font_size=TITLE_SIZE, font_weight="bold")
 

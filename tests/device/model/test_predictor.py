@@ -5,15 +5,14 @@ import struct
 import sys
 import time
 
-from random_models import as_inputs, random_model, random_rows
+from random_models import as_inputs, boosted, only_thresholds, random_model, random_rows, regression
 from support import ON_BOARD, dataset, raises
 
 import id3
 from id3.columns import NUMBER, Column
 from id3.keys import ZERO, key_of
-from id3.model.comparisons import compile_table
 from id3.model.nodes import THRESHOLD, Builder
-from id3.model.predictor import _walk
+from id3.model.predictor import _compile, _walk
 from id3.model.routes import _greatest_integer
 from id3.tree import Tree
 
@@ -50,6 +49,32 @@ def test_forests_agree_with_hard_and_soft_votes():
         tree = random_model(4, 20, trees=4, soft=soft)
         for typecode in "hif":
             assert len(check(tree, typecode)) > 1
+
+
+def test_scores_and_numbers_agree():
+    varied = 0
+    for tree in boosted(1), boosted(2, labels=("no", "yes")), boosted(3, 1), regression(4), regression(5, 3):
+        for typecode in "hif":
+            varied += len(check(tree, typecode, count=25)) > 1
+    assert varied > 8
+
+
+def test_models_of_thresholds_alone_agree():
+    for seed in range(4):
+        for tree in random_model(seed, 40), random_model(seed, 15, 4), boosted(seed), regression(seed, 2):
+            for typecode in "hHf":
+                check(only_thresholds(tree, seed), typecode, count=15)
+
+
+def test_a_scaled_number_is_an_integer():
+    tree = regression(4)
+    inputs, predict = tree.predictor("h", scaled=True)
+    row = random_rows(tree, 1, 0, "h", False)[0]
+    for at, value in enumerate(as_inputs(tree, row)):
+        inputs[at] = value
+    assert predict() == round(tree.predict(row) * 100) and tree.answer.exponent == -2
+    with raises(ValueError, "scaled is for a model of a number"):
+        boosted(1).predictor(scaled=True)
 
 
 def test_a_deep_tree_agrees():
@@ -123,7 +148,7 @@ def test_mistakes_are_named():
 
 def test_a_threshold_takes_eight_bytes_on_16_bit_inputs():
     tree = id3.train(id3.read_csv(dataset("iris")), algorithm="cart")
-    assert len(bytes(compile_table(tree, "h", None)[0])) <= 8 * (tree.node_count // 2)
+    assert len(bytes(_compile(tree, "h", None)[0])) <= 8 * (tree.node_count // 2) + 2
 
 
 def test_more_links_than_16_bits_hold():
@@ -144,10 +169,11 @@ def test_more_links_than_16_bits_hold():
 
 def test_predict_allocates_nothing():
     models = [random_model(7, 30), random_model(8, 10, trees=3), random_model(9, 10, trees=3, soft=True)]
+    models += [boosted(1), regression(2, 3)]
     native = type(_walk) is not type(check)
     for tree in models:
         for typecode in "hHif" if native else "hH":
-            inputs, predict = tree.predictor(typecode)
+            inputs, predict = tree.predictor(typecode, scaled=not tree.labels)
             inputs[0] = 12
             expected = predict()
             if ON_BOARD:
