@@ -32,6 +32,8 @@ class Suite:
                 f"{path.stem}.{name}", on_output=lambda text: print(text, end=""), timeout=SECONDS_PER_TEST
             )
         except BoardError as error:
+            if error.kind == "Skipped":
+                pytest.skip(error.traceback.strip().splitlines()[-1].partition(": ")[2])
             raise pytest.fail.Exception(with_source(error.traceback, path), pytrace=False) from None
         finally:
             self.board.call("os.chdir", self.board.scratch)

@@ -24,6 +24,18 @@ class raises:
         return True
 
 
+class Skipped(Exception):
+    """Carries a skip from the board to pytest."""
+
+
+def skip(reason):
+    if ON_BOARD:
+        raise Skipped(reason)
+    import pytest
+
+    pytest.skip(reason)
+
+
 def dataset(name):
     if ON_BOARD:
         return name + ".csv"

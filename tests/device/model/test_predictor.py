@@ -6,7 +6,7 @@ import sys
 import time
 
 from random_models import as_inputs, boosted, only_thresholds, random_model, random_rows, regression
-from support import ON_BOARD, dataset, raises
+from support import ON_BOARD, dataset, raises, skip
 
 import id3
 from id3.columns import NUMBER, Column
@@ -153,7 +153,7 @@ def test_a_threshold_takes_eight_bytes_on_16_bit_inputs():
 
 def test_more_links_than_16_bits_hold():
     if ON_BOARD and gc.mem_free() < 4000000:
-        return
+        skip("needs 4 MB of heap")
     builder, count = Builder(), 16500
     builder.leaf(0, ())
     for step in range(count):
@@ -168,6 +168,10 @@ def test_more_links_than_16_bits_hold():
 
 
 def test_predict_allocates_nothing():
+    if not ON_BOARD:
+        skip("only MicroPython can lock its heap")
+    import micropython
+
     models = [random_model(7, 30), random_model(8, 10, trees=3), random_model(9, 10, trees=3, soft=True)]
     models += [boosted(1), regression(2, 3)]
     native = type(_walk) is not type(check)
@@ -176,21 +180,17 @@ def test_predict_allocates_nothing():
             inputs, predict = tree.predictor(typecode, scaled=not tree.labels)
             inputs[0] = 12
             expected = predict()
-            if ON_BOARD:
-                import micropython
-
-                micropython.heap_lock()
+            micropython.heap_lock()
             try:
                 answer = predict()
             finally:
-                if ON_BOARD:
-                    micropython.heap_unlock()
+                micropython.heap_unlock()
             assert answer == expected
 
 
 def test_plain_predict_serves_two_threads_at_once():
-    if sys.platform not in ("linux", "darwin", "win32"):  # an emulated board may lack its second core
-        return
+    if sys.platform not in ("linux", "darwin", "win32"):
+        skip("an emulated board may lack its second core")
     import _thread
 
     tree = id3.train(id3.Table(["x", "y"], [[1.5, "low"], [8.5, "high"]]), algorithm="cart")
