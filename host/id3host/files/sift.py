@@ -9,7 +9,8 @@ from operator import itemgetter
 
 from id3host.files.cells import NOT_AVAILABLE, is_failed, is_missing, is_number, tidy
 from id3host.files.decoding import GARBLED
-from id3host.files.layout import Layout, header_like, is_blank, is_decoration
+from id3host.files.header import header_like
+from id3host.files.layout import Layout, is_blank, is_decoration
 from id3host.files.source import MAX_ROWS, TOO_MANY_ROWS, Block, FileError, TextBlock
 
 _TOTALS = re.compile(r"(?i)(grand )?totals?:?|sum|average|mean")
@@ -47,7 +48,7 @@ class Sifter:
         self.layout, self.source = layout, layout.source
         self.unreadable: list[int] = []
         self._every_row, self.live = every_row, live
-        self._width = max(layout.width, len(layout.header or ()))
+        self._width = layout.width
         self._needed = max(layout.columns.values(), default=0) + 1
         self._probe = min(layout.numeric, default=None)
         self._moved: list[int | None] | None = None  # under a later header: where each place's cell is

@@ -2,14 +2,14 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from id3host.files import printed
 from id3host.files.cells import is_number
 from id3host.files.decoding import Text
+from id3host.files.sample import usual_width
 from id3host.files.source import Block, FileError, Source, TextBlock
 
 _HEAD_LINES = 300
@@ -145,19 +145,6 @@ def _unquote(first: int, lines: list[str], more: Iterator[list[str]], separator:
     return Block(numbers, rows)
 
 
-def usual_width(rows: Sequence[Sequence[str]]) -> tuple[int, float]:
-    """Return the commonest number of cells, and the share of the rows that have it.
-
-    Rows with a number count for more and single words for less, so that a long banner does not win.
-    """
-    weights: Counter[int] = Counter()
-    for cells in reversed(rows):  # a tie goes to the later rows
-        has_number = any(is_number(cell.strip()) for cell in (*cells[:3], *cells[-2:]))
-        weights[len(cells)] += 8 if has_number else 4 if len(cells) > 1 else 1
-    width, weight = weights.most_common(1)[0] if weights else (1, 0)
-    return width, weight / max(weights.total(), 1)
-
-
 def _choose_separator(lines: list[str], quote: str, path: Path) -> str:
     """Pick the one that cuts the most rows alike. Titles and decimal commas mislead csv.Sniffer."""
     lines = [line for line in lines if not line.startswith("#")] or lines
@@ -178,7 +165,7 @@ def _fit(lines: list[str], separator: str, quote: str) -> tuple[float, float, in
     if not any(separator in line for line in lines):
         return 0, 0, 1
     rows = _unquote(1, list(lines), iter(()), separator, quote).rows
-    width, _ = usual_width([cells for cells in rows if len(cells) > 1])
+    width = usual_width([cells for cells in rows if len(cells) > 1])
     usual = [cells for cells in rows if len(cells) == width > 1]
     cells = list(chain.from_iterable(islice(reversed(usual), 5)))
     return len(usual) / len(rows), sum(is_number(cell.strip()) for cell in cells) / max(len(cells), 1), width

@@ -89,6 +89,7 @@ NAMED = {
     "a greeting with two commas": inserted("hello, logging now, any key stops", at=0),
     "a row of units": inserted("degC,%,", at=1),
     "bracketed units and methods": inserted("[K],[g/m3],[-]", "Avg,Avg,Smp", at=1),
+    "seconds under tabs": lambda rows: [line.replace(",", "\t") for line in inserted("s,s,", at=1)(rows)],
     "names in spaces above tabs": printed("{}\t{}\t{}", "temp damp state"),
     "names in commas above tabs": printed("{}\t{}\t{}"),
     "row names": lambda rows: [
@@ -247,6 +248,11 @@ def test_a_last_row_of_averages_is_kept_if_that_is_a_category(save):
     lines = ["grade,n,kind", "Average,1,a", "Good,2,b", "Good,3,c", "Average,4,a"]
     assert len(table(save(lines))[0]) == 5
     assert len(table(save([lines[0], *lines[2:]]))[0]) == 3
+
+
+def test_a_row_of_units_gives_no_types(save):
+    with open_training(save(["a\tb\tc", "s\ts\t", "1\t2\tx", "3\t4\ty", "5\t6\ty"])) as data:
+        assert (data.kinds["categorical"], data.units) == ([], {"a": "s", "b": "s"})
 
 
 def test_orange_gives_types_and_roles(save):
