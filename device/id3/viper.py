@@ -42,7 +42,7 @@ _zeros = array("I")
 def words(count: int) -> array:
     """Return `count` unsigned 32-bit zeros."""
     if count > 128:
-        return array("I", bytes(4 * count))
+        return array("I", bytearray(4 * count))  # not bytes, which a board would hash
     if not _zeros:  # a slice of it is one search of a board's heap, not two
         _zeros.extend(words(129))
     return _zeros[:count]

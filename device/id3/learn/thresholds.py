@@ -53,10 +53,10 @@ def places_of(table: "Table", columns: "Any") -> array:
         if table.lows[column] is not None:
             starts.append((column, (end + 7) >> 3))
             end = (starts[-1][1] << 3) + table.sizes[column]
-    places = array("H", bytes(2 * end))
+    places = array("H", bytearray(2 * end))
     for column, start in starts:
         places[column] = start
-        values = array("I", table.highs[column])
+        values = array("I", bytearray(table.highs[column]))  # a copy of its bytes
         _place(places, (start << 3) + 1, values, len(values))
     return places
 
