@@ -105,9 +105,9 @@ SUM_SIZE = const(6)
 _HAS_MISSING = const(1 << 15)
 
 # Each column's words of _LOT. A row's cell is its bin + offset >> grain.
-_GRAIN = const(0)
+_INDEX = const(0)
 _OFFSET = const(1)
-_INDEX = const(2)
+_GRAIN = const(2)
 _CELLS = const(3)
 _SIZE = const(4)
 _FILLED = const(5)
@@ -136,6 +136,8 @@ _LOG2 = (
     51206, 52062, 52910, 53750, 54583, 55409, 56228, 57039, 57844, 58642, 59433, 60218, 60996, 61768, 62533,
     63293, 64046, 64793, 65535,
 )  # fmt: skip
+
+_terms: "dict[int, array]" = {}  # kept for the next search, by _GINI
 
 # With fewer rows, charging thresholds would let a column of noise with few values beat a clean split.
 FEW_ROWS = const(32)
@@ -215,10 +217,14 @@ class Search:
         ]
         work[LEAST:TERMS] = array("I", settings + ends)
         work[ends[0] : ends[1]] = self.columns
-        work[_LOGS:SUMS] = array("I", _LOG2)
         if random:
             work[:KIND] = random.fork()
-        _tabulate(work, min(1 << _TABLE_BITS, table.row_count + 1))
+        if work[_GINI] in _terms:
+            work[TERMS:SUMS] = _terms[work[_GINI]]
+        else:
+            work[_LOGS:SUMS] = array("I", _LOG2)
+            _tabulate(work)
+            _terms[work[_GINI]] = work[TERMS:SUMS]  # only once whole: Ctrl-C may come at any line
 
     def find(self, rows: "Any", start: int, end: int, counts: array, classes: int, label: int) -> "Steps":
         """Leave in `work` and `marks` the test of least cost for a run of the store `rows`.
@@ -243,7 +249,7 @@ class Search:
         work = self.work
         for cells, order, first, last in rows.spans(work[START], work[END]):
             work[_FIRST_ROW], work[_LAST_ROW] = first, last
-            self.count(work, 0, self.marks, self.histogram, cells, order)
+            self.count(0, 0, work, self.marks, self.histogram, cells, order)
             work[_EFFORT] = 0
             yield
 
@@ -274,13 +280,9 @@ def term(work: ptr32, count: int, shift: int) -> int:
 
 
 @micropython.viper
-def _tabulate(work: ptr32, end: int):
-    for count in range(1, end):
-        if count & 1:
-            work[TERMS + count] = int(term(work, count, 0))
-        else:  # quicker from the term of half of it
-            half = work[TERMS + (count >> 1)]
-            work[TERMS + count] = 4 * half if work[_GINI] else 2 * half + (count << 16)
+def _tabulate(work: ptr32):
+    for count in range(1 << _TABLE_BITS):
+        work[TERMS + count] = int(term(work, count, 0))
 
 
 @micropython.viper
@@ -338,7 +340,7 @@ def search(
             work[_FIRST_ROW] = work[START] - work[HELD_START]
             work[_LAST_ROW] = work[END] - work[HELD_START]
             work[_EFFORT] += effort + 400
-            count(work, 0, marks, histogram, cells, order)
+            count(0, 0, work, marks, histogram, cells, order)
         if not work[_TRIAL]:
             _propose(work, 0, marks, histogram)
         if int(_sweep(work, 0, marks, histogram, criterion)):
@@ -346,7 +348,7 @@ def search(
         best = int(_choose(work, marks, places))
         if best:
             _divide(work, best, marks, histogram)
-        _wipe(work, 0, marks, histogram)
+        _wipe(0, 0, work, marks, histogram)
 
 
 @micropython.viper
@@ -402,26 +404,37 @@ def _plan(work: ptr32) -> int:
 
 
 @micropython.viper
-def _count(work: ptr32, cell: int, marks: ptr8, histogram: ptr32, cells: ptr8, order: ptr32):
-    """Add a span's rows to the histogram, which has a word for each slot of each cell."""
-    lot = work[_LOT]
+def _count(at: int, cell: int, work: ptr32, marks: ptr8, histogram: ptr32, cells: ptr8, order: ptr32):
+    """Add a span's rows to the histogram, which has a word for each slot of each cell.
+
+    This is the hottest loop of all. One operation a statement keeps viper from spilling to the stack.
+    """
     classes = work[CLASSES]
+    label_at = work[_LABEL_AT]
+    first_word = _FIRST_CELL * classes
+    lot = work[_LOT]
+    lot_end = work[_LOT_END]
+    coarse = work[_COARSE]
     place = work[_FIRST_ROW]
-    while work[_LAST_ROW] - place:
+    end = work[_LAST_ROW]
+    while end - place:
         row = order[place]
         place += 1
-        cell = cells[row + work[_LABEL_AT]]
-        slot = marks[_SLOTS + cell] - _FIRST_CELL * classes
-        at = work[_LOT_END]
-        while at - lot:
-            at -= _LOT_SIZE
-            cell = work[at + _INDEX] + row
+        cell = row + label_at
+        cell = cells[cell] + _SLOTS
+        slot = marks[cell] - first_word
+        at = lot
+        while at ^ lot_end:
+            cell = work[at]  # _INDEX
+            cell += row
             cell = cells[cell]
             cell += work[at + _OFFSET]
-            cell >>= work[at]  # _GRAIN
+            if coarse:
+                cell >>= work[at + _GRAIN]
             marks[cell] = 1
             cell = cell * classes + slot
             histogram[cell] = histogram[cell] + 1
+            at += _LOT_SIZE
 
 
 @micropython.viper
@@ -685,17 +698,19 @@ def _divide(work: ptr32, trial: int, marks: ptr8, histogram: ptr32):
 
 
 @micropython.viper
-def _wipe(work: ptr32, at: int, marks: ptr8, histogram: ptr32):
+def _wipe(at: int, first: int, work: ptr32, marks: ptr8, histogram: ptr32):
     classes = work[CLASSES]
     source = work[_LOT_END]
     while source - work[_LOT]:
         source -= _LOT_SIZE
         cells = work[source + _CELLS]
-        place = cells + work[source + _FILLED]
+        base = cells - _FIRST_CELL
+        place = work[source + _FILLED] + cells
         while place - cells:
             place -= 1
-            first = (cells - _FIRST_CELL + marks[place]) * classes
+            first = marks[place]
             marks[place] = 0
+            first = (first + base) * classes
             at = first + classes
             while at - first:
                 at -= 1

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _THRESHOLD = const(1)
 _RANGES = const(2)
-_STEP = const(4 * 512)  # words of nodes
+_STEP = const(4 * 256)  # words of nodes
 _ZERO = const(1 << 28)  # see `_to_integers`
 
 
