@@ -54,6 +54,10 @@ class BadCell(ValueError):
     """A cell that cannot be read safely: (cause, cell)."""
 
 
+def _has_failed(cell: str, unit: str) -> bool:
+    return is_failed(cell) or is_failed(cell.removesuffix(unit).strip())
+
+
 class Cleaner(dict[str, str]):
     """Maps one column's cells to clean ones; as a dict, it answers a repeated cell at C speed."""
 
@@ -96,11 +100,12 @@ class Cleaner(dict[str, str]):
                 odd[cell] += times
         dressed = list(filter(is_number, odd))
         numbers = len(plain) + sum(odd[cell] for cell in dressed)
-        words = sum(odd[cell] for cell in odd if not is_number(cell) and not (numbers and is_failed(cell)))
         units: Counter[str] = Counter()
         for cell in dressed:
             units[readings(cell)[1]] += odd[cell]
         del units[""]
+        unit = units.most_common(1)[0][0] if units else self.unit
+        words = sum(odd[cell] for cell in odd.keys() - dressed if not (numbers and _has_failed(cell, unit)))
 
         numeric = self.column.numeric
         if numeric is None:
@@ -111,7 +116,7 @@ class Cleaner(dict[str, str]):
         self.mark = decimal_mark([*dressed, *telling]) if numeric else None
         self.has_commas = numeric and any("," in cell for cell in dressed)
         if numeric and units:
-            self._adopt(units.most_common(1)[0][0])
+            self._adopt(unit)
 
     def _are_measures(self, units: Counter[str], numbers: int, dressed: list[str]) -> bool:
         """Tell `5 cm` and `0.3g` from such categories as `2A`, `2B` and `1 day`, `1 week`."""
@@ -188,7 +193,7 @@ class Cleaner(dict[str, str]):
         elif infinity := INFINITY.fullmatch(cell):
             return infinity[1] + "1e999"
         else:
-            failed = is_failed(cell.removesuffix(self.unit).strip() or cell) and not self._has_words
+            failed = _has_failed(cell, self.unit) and not self._has_words
         if failed:
             self._remark(f"{cell} is read as missing", raw)
         return MISSING if failed else cell  # the library names a word, if the column is numeric
@@ -209,6 +214,8 @@ class Cleaner(dict[str, str]):
 
     def _usual_spelling(self, cell: str, raw: str, spellings: dict[str, str]) -> str:
         key = spelling_key(cell)
+        if " # " in cell and (uncommented := spelling_key(cell.partition(" # ")[0])) in spellings:
+            key = key if key in self._known else uncommented
         if key not in self._known:  # training may have made a plain number of it
             known = self._known.intersection(map(spelling_key, readings(cell)[0].values()))
             key = known.pop() if len(known) == 1 else key

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from id3host.files.cells import is_number, name_key, tidy
+from id3host.files.cells import is_failed, is_number, name_key, tidy
 from id3host.files.sample import Sample, filled, without_hash
 from id3host.files.source import FileError, Source
 
@@ -59,6 +59,15 @@ def find_header(
     if has_header is False or not (scores or has_header):
         return None, start if start < len(rows) else first_fitting
     return max(scores, key=scores.__getitem__, default=first_fitting), start
+
+
+def late_header(sample: Sample, start: int) -> list[str] | None:
+    """A capture that began amid the rows has its header where the board next started."""
+    for row in sample.first_rows[start:]:
+        is_terse = len(set(row)) == len(row) == sample.width > 2 and all(map(str.isidentifier, row))
+        if is_terse and not any(map(is_failed, row)) and sample.has_no_values(row):
+            return row
+    return None
 
 
 def _is_banner(cells: list[str], separator: str | None, amid_messages: bool) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, takewhile
 
 from id3host.files.cells import is_number, is_unit, name_key, tidy
-from id3host.files.header import LONGEST_TITLE, check_lost_header, find_header, header_like
+from id3host.files.header import LONGEST_TITLE, check_lost_header, find_header, header_like, late_header
 from id3host.files.sample import Sample, cells_at, filled, reach, usual_width
 from id3host.files.source import MAX_COLUMNS, FileError, Record, Source, TextBlock
 
@@ -60,6 +60,9 @@ def find_layout(
 
     sample = Sample(rows, usual_width(rows))
     at, start = find_header(source, sample, has_header, set(map(name_key, names)), set(values))
+    if at is None and has_header is None and (header := late_header(sample, start)):
+        columns = _name_columns(source, header, [])
+        return _described(Layout(source, columns, lines[start], sample.width, header, lines[start]), sample)
     if at is None:
         if has_header is None:
             check_lost_header(source, lines, rows, start, sample.width)

@@ -16,6 +16,7 @@ _MONITOR = re.compile(
 )
 _TAG = re.compile(r"[^\W\d][\w ]*?(?:(?<!\d):|: +|[=>] *|(?<=\w) *(?=[(\[]))(?=[-+.\d(\[{][^:=]*$|\{)")
 _BRACKETS = re.compile(r"(?m)^ *[(\[<]([^\n()\[\]<>]*)[)\]>],? *$")
+_BYTES = re.compile(r"(?m)^b'(.*?)(?:\\r)?(?:\\n)?'$")  # print(port.readline())
 _LINE_END = re.compile(r"(?m);[ \t]*$")
 
 _NAME = r"[^\W\d][\w ()/%°.\[\]-]*?"
@@ -53,6 +54,7 @@ def unwrapper(lines: Sequence[str], notes: list[str]) -> Unwrapper:
                 notes.append(note.format(found[-1][0].strip()))
 
     strip_if_usual(_MONITOR, note="what a monitor put before each line, such as '{}', is skipped")
+    strip_if_usual(_BYTES, r"\1")
     tags = Counter(match[0] for line in lines if (match := _TAG.match(unwrap(line))))
     for tag, _ in tags.most_common(1):
         strip_if_usual(re.compile("(?m)^" + re.escape(tag)), note="the '{}' before each line is skipped")

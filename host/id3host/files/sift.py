@@ -15,6 +15,7 @@ from id3host.files.source import MAX_ROWS, TOO_MANY_ROWS, Block, FileError, Text
 
 _TOTALS = re.compile(r"(?i)(grand )?totals?:?|sum|average|mean")
 _STARTS_LIKE_A_NUMBER = re.compile(r" *[-+$]?\.?[0-9]").match
+_ALARM = re.compile("(?i)err|fail|timeout|invalid|missing")  # a message may start so as well as a row
 _SHOWN = 3
 _LONGEST_SHOWN = 40
 
@@ -205,7 +206,7 @@ class Sifter:
 
     def _belongs(self, cell: str, place: int) -> bool:
         cell = tidy(cell)
-        if place in self.layout.numeric and (is_number(cell) or is_failed(cell)):
+        if place in self.layout.numeric and (is_number(cell) or (is_failed(cell) and not _ALARM.match(cell))):
             return True
         return not is_missing(cell) and cell in self.layout.words[place]
 

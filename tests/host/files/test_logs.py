@@ -77,6 +77,10 @@ NAMED = {
     ],
     "a message": inserted("I2C error 5"),
     "a message with two commas": inserted("no answer, trying again, please wait"),
+    "a message that starts like a failed reading": inserted("Error, no sensor, giving up"),
+    "a comment after a row": lambda rows: [*plain(rows[:-1]), plain(rows)[-1] + " # checked"],
+    "bytes as Python prints them": lambda rows: [repr(f"{line}\r\n".encode()) for line in plain(rows)],
+    "rows before the header": lambda rows: plain(rows[:5])[1:] + BANNER + plain(rows[5:]),
     "a comment": inserted("#lid open, 3, 4"),
     "a row commented out": inserted("#1.5,2.5,cold"),
     "a reboot": inserted(*BANNER, "temp,damp,state"),
@@ -210,6 +214,14 @@ def test_decimal_commas_between_commas_are_not_taken_for_more_columns(save):
 def test_a_failed_reading_is_missing(save, word):
     found, notes = table(save(inserted(f"{word},{word},cold", at=1)(readings(20))))
     assert found[1] == ["?", "?", "cold"] and f"column temp, line 2: {word} is read as missing" in notes
+
+
+def test_a_failed_reading_may_have_the_unit(save):
+    assert table(save([*printed("{}*C,{} %,{}")(readings(9)), "nan*C,ovf %,cold"]))[0][-1] == [
+        "?",
+        "?",
+        "cold",
+    ]
 
 
 def test_signs_can_be_categories(save):
