@@ -40,12 +40,14 @@ _HELD_START = const(22)
 _HELD_END = const(23)
 _LEAST = const(35)
 _TALLY = const(48)
+_SUMMED = const(50)
 
 # What `_grow` may ask of its caller, besides the search's requests.
 _JUDGE = const(3)
 _FINISH = const(4)
 _MAKE_ROOM = const(5)
 _SPLIT_ROWS = const(6)
+_EXAMINE = const(7)
 
 # What it does next.
 _OPENING = const(0)
@@ -90,6 +92,7 @@ class Grower:
     # A subclass may define both of these.
     accept: "Any" = None  # (node) -> whether to make the test just found
     finish: "Any" = None  # (node), once its whole subtree is grown
+    examine: "Any"  # for a number: (node) -> steps that return whether to search it
 
     def __init__(self, table: "Table", columns: "Any", options: "dict[str, Any]", **settings: "Any") -> None:
         self.table = table
@@ -127,6 +130,10 @@ class Grower:
                     work[_KIND] = 0
             elif request == _FINISH:
                 self.finish(path[_NODE])
+            elif request == _EXAMINE:
+                if not (yield from self.examine(path[_NODE])):
+                    path[_STAGE] = _OPENING
+                cells, order, work[_HELD_START], work[_HELD_END] = store.held()
             elif request == _MAKE_ROOM:
                 self._make_room(work[_BRANCHES], work[_BRANCHES] * work[_CLASSES])
             elif request == _SPLIT_ROWS:
@@ -186,12 +193,12 @@ class Grower:
         """Add a root, as the one child of a first level."""
         table, path = self.table, self.path
         path[_TOP] = _LEVELS
-        self._make_room(1, len(table.classes))
+        self._make_room(1, len(table.classes) or 1)
         root = path[NODE_COUNT]
         self.roots.append(root)
         used = self.nodes[4 * root - 1] if root else 0
         most = 0
-        for label, count in enumerate(table.class_counts):
+        for label, count in enumerate(table.class_counts if table.classes else (table.row_count,)):
             if count:
                 self.counts[used] = count << 8 | label
                 used += 1
@@ -228,6 +235,8 @@ def _grow(
             if path[_STAGE] == _OPENING:
                 return request
             open_node(work, marks, counts)
+            if work[_SUMMED]:
+                return _EXAMINE
         if path[_STAGE] == _SEARCHING:
             request = int(search(work, marks, histogram, places, cells, order, count, criterion))
             if request:
@@ -274,7 +283,7 @@ def _next_node(work: ptr32, path: ptr32, nodes: ptr32, counts: ptr32) -> int:
         path[level + _NEXT_CHILD] = node + 1
         first = nodes[4 * node - 1] if node else 0
         at = nodes[4 * node + 3]
-        work[_CLASSES] = at - first
+        work[_CLASSES] = at - first + work[_SUMMED]
         rows = 0
         while at - first:
             at -= 1
@@ -307,6 +316,7 @@ def _add_children(work: ptr32, path: ptr32, nodes: ptr32, counts: ptr32, bounds:
     used = nodes[child - 1]
     mixed = 0
     at = work[_TALLY]
+    summed = work[_SUMMED]
     branch = 0
     while work[_BRANCHES] - branch:
         first = used
@@ -314,7 +324,7 @@ def _add_children(work: ptr32, path: ptr32, nodes: ptr32, counts: ptr32, bounds:
         winner = work[_LABEL]  # the parent's label wins a tie, and names an empty leaf
         most = 0
         slot = 0
-        while work[_CLASSES] - slot:
+        while work[_CLASSES] - summed - slot:
             count = work[at + slot]
             if count:
                 label = counts[work[_FIRST_COUNT] + slot] & 255
@@ -330,8 +340,8 @@ def _add_children(work: ptr32, path: ptr32, nodes: ptr32, counts: ptr32, bounds:
         nodes[child + 2] = 0
         nodes[child + 3] = used
         child += 4
-        at += slot
-        mixed |= int(used - first > 1) & int(size >> 1 >= work[_LEAST])
+        at += slot + summed
+        mixed |= int(used - first + summed > 1) & int(size >> 1 >= work[_LEAST])
         bounds[branch + 1] = bounds[branch] + size
         branch += 1
     return mixed & int(level < path[_DEEPEST])

@@ -87,7 +87,8 @@ _LOT = const(46)
 _TRIALS = const(47)
 TALLY = const(48)  # the best test's rows, by branch and slot
 _SHARES = const(49)
-TERMS = const(50)  # of the counts that have up to _TABLE_BITS bits
+_SUMMED = const(50)  # for a number, the slots of sums that follow its one of rows: see `means`
+TERMS = const(51)  # of the counts that have up to _TABLE_BITS bits
 _TABLE_BITS = const(9)
 _LOGS = const(TERMS + (1 << _TABLE_BITS))
 SUMS = const(_LOGS + 65)
@@ -165,7 +166,7 @@ class Search:
         places: "Any" = None,
         cells: int = 255,
     ) -> None:
-        sizes, classes, count = table.sizes, len(table.classes), len(columns)
+        sizes, classes, count = table.sizes, len(table.classes) or 3, len(columns)
         self.columns = words(count)
         widest = self.branches = 2
         total = gridded = 0
@@ -215,7 +216,7 @@ class Search:
             room,
             len(sizes),
         ]
-        work[LEAST:TERMS] = array("I", settings + ends)
+        work[LEAST:TERMS] = array("I", settings + ends + [0 if table.classes else 2])
         work[ends[0] : ends[1]] = self.columns
         if random:
             work[:KIND] = random.fork()
@@ -298,7 +299,7 @@ def open_node(work: ptr32, marks: ptr8, counts: ptr32):
     while rows >> (_TABLE_BITS + shift):
         shift += 1
     whole = int(term(work, rows, shift)) if shift else work[TERMS + rows]
-    slot = work[CLASSES]
+    slot = work[CLASSES] - work[_SUMMED]
     while slot:
         slot -= 1
         at = SUMS + slot * SUM_SIZE
@@ -491,15 +492,19 @@ def _propose(work: ptr32, cell: int, marks: ptr8, histogram: ptr32):
 
 @micropython.viper
 def _list_by_share(work: ptr32, source: int, marks: ptr8, histogram: ptr32) -> int:
-    """Return a second list, by the majority's share: for two classes, the best group is then a prefix."""
+    """Return a second list, by mean or by the majority's share: the best group is then usually a prefix."""
     first = work[source + _CELLS]
     shares = work[_SHARES]
     for index in range(work[source + _FILLED]):
         at = (first - _FIRST_CELL + marks[first + index]) * work[CLASSES]
-        size = 0
-        for slot in range(work[CLASSES]):
-            size += histogram[at + slot]
-        share = (histogram[at + work[_MAJORITY]] << 10) // size << 8 | marks[first + index]
+        if work[_SUMMED]:
+            share = histogram[at + 1] // histogram[at + 2]
+        else:
+            size = 0
+            for slot in range(work[CLASSES]):
+                size += histogram[at + slot]
+            share = (histogram[at + work[_MAJORITY]] << 10) // size
+        share = share << 8 | marks[first + index]
         place = shares + index
         while place > shares and work[place - 1] > share:
             work[place] = work[place - 1]
@@ -583,6 +588,9 @@ def _sweep(work: ptr32, count: int, marks: ptr8, histogram: ptr32, criterion) ->
                 at += SUM_SIZE
             rest = rows - size
             if custom:
+                if work[_SUMMED]:
+                    size = work[SUMS + LEFT]
+                    rest = rows - size
                 cost = int(criterion(work))
             else:
                 count = int(term(work, size, shift)) if size >> _TABLE_BITS else work[TERMS + size] >> shift
