@@ -65,7 +65,7 @@ def late_header(sample: Sample, start: int) -> list[str] | None:
     """A capture that began amid the rows has its header where the board next started."""
     for row in sample.first_rows[start:]:
         is_terse = len(set(row)) == len(row) == sample.width > 2 and all(map(str.isidentifier, row))
-        if is_terse and not any(map(is_failed, row)) and sample.has_no_values(row):
+        if is_terse and not any(map(is_failed, row)) and sample.has_no_values(row) and sample.is_unlike(row):
             return row
     return None
 

@@ -123,6 +123,12 @@ class Sample:
             for cell, counts, numeric in cells
         )
 
+    def is_unlike(self, row: list[str]) -> bool:
+        """Whether no other row has any of its cells, copies of it aside."""
+        return all(
+            counts[cell] <= self.rows.count(row) for cell, counts in zip(row, self._counts, strict=False)
+        )
+
     def is_units(self, row: list[str]) -> bool:
         cells = [
             cell for cell, numeric in zip(row, self.numeric, strict=False) if numeric and cell.strip("-")
