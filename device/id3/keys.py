@@ -1,11 +1,36 @@
-"""Keys to and from floats and short decimals, in exact integer arithmetic. `_numbers` defines keys."""
+"""Keys to and from floats and decimals, in exact integer arithmetic: float() differs between runtimes.
+
+A key orders float32 values as unsigned integers: 2**31 plus or minus the bits of the magnitude. So
+-0 is 0, and the key 0 is free to mean a missing value.
+"""
 
 import struct
 
-from .decimals import key_of_text
-
 ZERO = 1 << 31
 INFINITY = ZERO + (255 << 23)
+
+_DECIDING_DIGITS = 120  # a tie between two float32 values has at most 113
+
+
+def key_of_text(text: bytes) -> "int | None":
+    """Return the key of one trimmed cell: 0 if it is missing, None if it is no number."""
+    sign, text = _signed(text.lower())
+    if text in (b"na", b"nan", b"none", b"null") or (not sign and text in (b"", b"?")):
+        return 0
+    if text in (b"inf", b"infinity"):
+        return 2 * ZERO - INFINITY if sign < 0 else INFINITY
+    parts = text.split(b"e", 1) + [b"0"]
+    pieces = parts[0].split(b".", 1) + [b""]
+    digits = pieces[0] + pieces[1]
+    direction, exponent = _signed(parts[1])
+    if not (digits.isdigit() and exponent.isdigit()):
+        return None
+    power = (direction or 1) * int(exponent.lstrip(b"0")[:7] or b"0") - len(pieces[1])
+    digits = digits.lstrip(b"0")
+    if len(digits) > _DECIDING_DIGITS:
+        power += len(digits) - _DECIDING_DIGITS - 1
+        digits = digits[:_DECIDING_DIGITS] + (b"1" if digits[_DECIDING_DIGITS:].strip(b"0") else b"0")
+    return _key_of_decimal((sign or 1) * int(digits or b"0"), max(-200, min(power, 40)))
 
 
 def key_of(number: float) -> int:
@@ -61,7 +86,28 @@ def integers(*keys: int) -> "tuple[list[int], int]":
 
 def nearest_short(centre: int, radius: int, exponent: int) -> int:
     """Return the key of the shortest decimal within (centre +- radius) * 2**exponent."""
-    return key_of_text(("%de%d" % _shortest(centre, radius, exponent)).encode()) or ZERO
+    return _key_of_decimal(*_shortest(centre, radius, exponent))
+
+
+def _signed(text: bytes) -> "tuple[int, bytes]":
+    return (44 - text[0], text[1:]) if text[:1] in (b"+", b"-") else (0, text)
+
+
+def _key_of_decimal(number: int, power: int) -> int:
+    """Return the key nearest to number * 10**power; a tie goes to the even one."""
+    if not number:
+        return ZERO
+    top, bottom = abs(number) * 10 ** max(power, 0), 10 ** max(-power, 0)
+    # The quotient gets 25 bits or a few more, unless it is subnormal. A board's int has no bit_length.
+    exponent = max(-150, 4 * (len(hex(top)) - len(hex(bottom))) - 28)
+    size, rest = divmod(top << max(-exponent, 0), bottom << max(exponent, 0))
+    while size >> 25:
+        rest |= size & 1
+        size >>= 1
+        exponent += 1
+    size = ((exponent + 150) << 23) + (size >> 1) + (size & 1 if rest or size & 2 else 0)
+    size = min(size, INFINITY - ZERO)
+    return ZERO - size if number < 0 else ZERO + size
 
 
 def _parts(key: int) -> "tuple[int, int]":

@@ -7,105 +7,125 @@ which do not overlap never share a bin.
 
 from array import array
 
-from ..viper import const, micropython, ptr8, ptr32, uint, words
+from ..viper import const, micropython, ptr32, uint, words
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..steps import Steps
 
 _MOST = const(254)
 _HASHES = const(1 << 20)
-_CLASS_GROUPS = const(16)
 
-# A survey is one array: these words, the least and greatest key of each group of classes, then
-# the sorted sample.
+# `Survey.sample` starts with these words; its keys follow, in order.
 _COUNT = const(0)
 _CUTOFF = const(1)  # only keys that hash below it are sampled
-_PREVIOUS = const(2)
-TRENDS = const(3)
-MISSING = const(4)
-_EXTREMES = const(5)
-_KEYS = const(_EXTREMES + 2 * _CLASS_GROUPS)
+_ROOM = const(2)
+_KEYS = const(3)
 
-# Bits of TRENDS: how a value has ever compared with the one before it.
-ROSE = const(1)
-FELL = const(2)
-HELD = const(4)
+# `Survey.seen` starts with these; the least and greatest key of each class follow.
+_PREVIOUS = const(0)
+_RISES = const(1)
+_FALLS = const(2)
+_EXTREMES = const(3)
 
 
-def new_survey() -> array:
-    survey = words(_KEYS + 19)
-    survey[_CUTOFF] = _HASHES
-    return survey
+class Survey:
+    """What is known so far of one column, in rows of `width` values that end with their class."""
+
+    def __init__(self, width: int) -> None:
+        self.most = max(64, min(222, 4096 // width))  # wide tables get fewer bins, to bound the total
+        self.sample = words(_KEYS + 17)
+        self.sample[_CUTOFF], self.sample[_ROOM] = _HASHES, 17
+        self.seen = words(_EXTREMES + 32)
+
+    def make_room(self) -> None:
+        """Let the sample take one more key: enlarge it or, once it is as large as it may be, thin it."""
+        sample = self.sample
+        while sample[_COUNT] >= sample[_ROOM]:
+            if sample[_CUTOFF] == _HASHES and sample[_ROOM] < _MOST:
+                more = min(_MOST - sample[_ROOM], 3 * sample[_ROOM])
+                sample = self.sample = sample + words(more)
+                sample[_ROOM] += more
+            else:
+                keys = sample[_KEYS : _KEYS + sample[_COUNT]]
+                sample[_COUNT], sample[_ROOM] = 0, _MOST
+                sample[_CUTOFF] -= sample[_CUTOFF] >> 3 or 1
+                _sample(0, sample, keys, 1, len(keys))
+                sample[_ROOM] = self.most
+                if sample[_COUNT] <= self.most:
+                    break
+
+    def changes(self) -> "tuple[int, int]":
+        """Return how often a value was above the one before it, and how often below."""
+        return self.seen[_RISES], self.seen[_FALLS]
+
+    def distinct(self) -> int:
+        """Return about how many different values there are."""
+        return self.sample[_COUNT] * _HASHES // self.sample[_CUTOFF]
+
+    def extent(self) -> "tuple[int, int]":
+        """Return the least and greatest key, or zeros."""
+        keys = [key for key in self.seen[_EXTREMES:] if key] or [0]
+        return min(keys), max(keys)
+
+    def cuts(self, lowest: int) -> "tuple[array, array, array]":
+        """Return the greatest key that each bin admits, and arrays for `to_bins` to note its range in."""
+        sample = self.sample
+        if sample[_CUTOFF] == _HASHES:
+            keys = sample[_KEYS : _KEYS + sample[_COUNT]]
+            return keys, keys, keys
+        extremes = self.seen[_EXTREMES:]
+        for index in range(0, len(extremes), 2):
+            extremes[index] = extremes[index] - 1 if extremes[index] > lowest else 0
+        sample = sample + words(len(extremes))
+        sample[_CUTOFF], sample[_ROOM] = _HASHES, _MOST
+        _sample(0, sample, extremes, 1, len(extremes))
+        keys = sample[_KEYS : _KEYS + sample[_COUNT]]
+        return keys, keys[:], words(len(keys))
 
 
-def observe(survey: array, values: array, at: int, step: int, end: int) -> None:
-    """Take note of the keys `values[at:end:step]`, whose rows end with their class."""
-    _watch(survey, values, at, step, end, step - 1 - at)
-    while True:
-        # Wide tables sample fewer values a column, to bound the total.
-        most = _MOST if survey[_CUTOFF] == _HASHES else max(64, min(_MOST - 2 * _CLASS_GROUPS, 4096 // step))
-        room = min(most, len(survey) - _KEYS)
-        if survey[_COUNT] <= room:
-            at = _sample(survey, room, values, at, step, end)
-            if at >= end:
-                return
-        if room < most:
-            survey.extend(words(min(_MOST - room, 3 * room)))
-        else:
-            keys = survey[_KEYS : _KEYS + survey[_COUNT]]
-            survey[_COUNT] = 0
-            survey[_CUTOFF] -= survey[_CUTOFF] >> 3 or 1
-            _sample(survey, _MOST, keys, 0, 1, len(keys))
-
-
-def cuts(survey: array) -> "tuple[array, array, array]":
-    """Return the greatest key that each bin admits, and arrays for `to_bins` to note its range in."""
-    if survey[_CUTOFF] == _HASHES:
-        keys = survey[_KEYS : _KEYS + survey[_COUNT]]
-        return keys, keys, keys
-    keys = survey[_EXTREMES:_KEYS]
-    lowest = min([key for key in keys if key])
-    for index in range(0, len(keys), 2):
-        keys[index] = keys[index] - 1 if keys[index] > lowest else 0
-    survey[_CUTOFF] = _HASHES
-    _sample(survey, _MOST, keys, 0, 1, len(keys))
-    keys = survey[_KEYS : _KEYS + survey[_COUNT]]
-    return keys, keys[:], words(len(keys))
-
-
-def extent(survey: array) -> "tuple[int, int]":
-    """Return the least and greatest key seen, or zeros."""
-    if survey[_CUTOFF] == _HASHES:
-        return (survey[_KEYS], survey[_KEYS + survey[_COUNT] - 1]) if survey[_COUNT] else (0, 0)
-    keys = [key for key in survey[_EXTREMES:_KEYS] if key]
-    return min(keys), max(keys)
+def observe(surveys: "list[Any]", values: array, end: int, classes: int) -> "Steps":
+    """Add a batch to each column's survey, if it has one. With no `classes`, labels are not looked at."""
+    width = len(surveys)
+    for slot in range(width):
+        survey = surveys[slot]
+        if survey:
+            _watch(slot, survey.seen, values, width, end, width - 1 - slot if classes else 0)
+            at = _sample(slot, survey.sample, values, width, end)
+            while at < end:
+                survey.make_room()
+                yield  # a sample that is still filling is slow to add to
+                at = _sample(at, survey.sample, values, width, end)
 
 
 @micropython.viper
-def _watch(survey: ptr32, values: ptr32, at: int, step: int, end: int, to_label: int):
-    previous = uint(survey[_PREVIOUS])
-    trends = survey[TRENDS]
+def _watch(at: int, seen: ptr32, values: ptr32, step: int, end: int, to_label: int):
+    previous = uint(seen[_PREVIOUS])
+    least = _EXTREMES
     while at < end:
         key = uint(values[at])
         if key:
-            if previous:
-                trends |= (ROSE if key > previous else FELL) if key ^ previous else HELD
+            if previous and key ^ previous:
+                seen[_FALLS - int(key > previous)] += 1
             previous = key
-            group = _EXTREMES + 2 * (values[at + to_label] & (_CLASS_GROUPS - 1))
-            if key < uint(survey[group]) or not survey[group]:
-                survey[group] = key
-            if key > uint(survey[group + 1]):
-                survey[group + 1] = key
-        else:
-            survey[MISSING] += 1
+            if to_label:
+                least = _EXTREMES + 2 * (values[at + to_label] & 15)
+            if key < uint(seen[least]) or not seen[least]:
+                seen[least] = key
+            if key > uint(seen[least + 1]):
+                seen[least + 1] = key
         at += step
-    survey[_PREVIOUS] = previous
-    survey[TRENDS] = trends
+    seen[_PREVIOUS] = previous
 
 
 @micropython.viper
-def _sample(survey: ptr32, room: int, values: ptr32, at: int, step: int, end: int) -> int:
-    """Add keys to the sorted sample; stop at the first for which there is no room, and return its `at`."""
-    cutoff = survey[_CUTOFF]
+def _sample(at: int, sample: ptr32, values: ptr32, step: int, end: int) -> int:
+    """Add keys to the sample; stop at the first for which there is no room, and return its `at`."""
+    cutoff = sample[_CUTOFF]
     thinned = _HASHES - cutoff
-    top = _KEYS + survey[_COUNT]
+    top = _KEYS + sample[_COUNT]
     while at < end:
         key = uint(values[at])
         if thinned:
@@ -118,62 +138,40 @@ def _sample(survey: ptr32, room: int, values: ptr32, at: int, step: int, end: in
             high = top
             while high - low:
                 middle = (low + high) >> 1
-                if uint(survey[middle]) < key:
+                if uint(sample[middle]) < key:
                     low = middle + 1
                 else:
                     high = middle
-            if not top - low or uint(survey[low]) ^ key:
-                if top - _KEYS >= room:
+            if not top - low or uint(sample[low]) ^ key:
+                if top - _KEYS >= sample[_ROOM]:
                     break
                 high = top
                 while high - low:
-                    survey[high] = survey[high - 1]
+                    sample[high] = sample[high - 1]
                     high -= 1
-                survey[low] = key
+                sample[low] = key
                 top += 1
         at += step
-    survey[_COUNT] = top - _KEYS
+    sample[_COUNT] = top - _KEYS
     return at
 
 
 @micropython.viper
-def to_bins(values: ptr32, at: int, step: int, end: int, cuts: ptr32, lows: ptr32, highs: ptr32, count: int):
+def to_bins(at: int, cuts: ptr32, values: ptr32, step: int, end: int, lows: ptr32, highs: ptr32, count: int):
     """Replace keys by their bins, from 1, and note the least and greatest key in each."""
     while at < end:
         key = uint(values[at])
         low = -1
         if key and count:
             low = 0
-            high = count - 1
-            while high - low:
-                middle = (low + high) >> 1
-                if uint(cuts[middle]) < key:
-                    low = middle + 1
-                else:
-                    high = middle
+            left = count
+            while left > 1:  # no branch in here, which a PC would guess wrongly half of the time
+                half = left >> 1
+                low += half * int(uint(cuts[low + half - 1]) < key)
+                left -= half
             if key < uint(lows[low]):
                 lows[low] = key
             if key > uint(highs[low]):
                 highs[low] = key
         values[at] = low + 1
         at += step
-
-
-def narrow_with_number(values: array, end: int, width: int, cells: bytearray, at: int, table) -> None:  # type: ignore[no-untyped-def]
-    """`narrow` for rows that end in a number, which takes two bytes."""
-    from ..keys import integers
-
-    for first in range(0, end, width):
-        (low, high, label), _ = integers(table.label_low, table.label_high, values[first + width - 1])
-        level = ((label - low) * 131070 // (high - low or 1) + 1) >> 1
-        cells[at : at + width + 1] = bytes(
-            list(values[first : first + width - 1]) + [level & 255, level >> 8]
-        )
-        at += width + 1
-
-
-@micropython.viper
-def narrow(values: ptr32, count: int, cells: ptr8, first: int):
-    while count:
-        count -= 1
-        cells[first + count] = values[count]

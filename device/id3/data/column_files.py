@@ -3,8 +3,8 @@
 from ..columns import CODED
 from ..errors import DataError
 from ..viper import const
-from .scan import open_file
 from .table import Table
+from .text import open_file
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

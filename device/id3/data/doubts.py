@@ -1,80 +1,181 @@
-"""Refuses what is too long, or could be read in more than one way. Loaded only when a file gives cause."""
+"""The judgements about a file or a column that most tables never need, and so need not load."""
 
-from ..decimals import key_of_text
-from ..errors import DataError
+from ..columns import CATEGORY, NUMBER, UNUSED, Column
+from ..errors import DataError, option
+from ..keys import key_of_text
+from ..untidy import fold
 from ..viper import const
+from .source import MOST_ROWS
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from .table import Table
-    from .words import Words
 
-
-def check_length(file: "Any", path: str, most: int) -> None:
-    """Refuse a file that plainly has too many rows, far sooner than parsing them would."""
-    if sum(piece.count(b"\n") for piece in _pieces(file)) <= most + 1:
-        return
-    rows, rest = -1, b""
-    for piece in _pieces(file):
-        lines = (rest + piece).split(b"\n")
-        rest = lines.pop()[-65536:]  # the scanner refuses a longer row
-        for line in lines:
-            if line.count(b'"') & 1:  # a cell goes on in the next line: only the scanner can count these
-                return
-            rows += bool(line.strip(b' ,;"\t\r'))
-        if rows > most:
-            raise DataError("more than the limit of %d rows" % most, path)
-
-
-def _pieces(file: "Any") -> "Any":
-    size = file.seek(0, 2)
-    file.seek(0)
-    for _ in range(0, size, 2048):
-        yield file.read(2048)
-
-
-def check_for_numbers(found: "Words", path: "str | None", name: str, line: int, word: str) -> None:
-    """Refuse a column that looks like numbers spoiled by a few words, the first of them on `line`."""
-    numbers = others = commas = known_cells = word_cells = 0
-    for code, category in enumerate(found.categories):
-        known_cells += found.uses[code + 1]
-        if key_of_text(category.replace(",", ".").encode()):
-            numbers += 1
-            commas += "," in category
-        elif category.upper() not in ("NA", "NAN"):
-            others += 1
-            word_cells += found.uses[code + 1]
-    if numbers > others and (word_cells * 10 <= known_cells or numbers >= 8 * others):
-        if commas and "," in word:
-            cause = "'%s' has a comma; write numbers with a decimal point and no thousands separator" % word
-        else:
-            cause = (
-                "'%s' is not a number, unlike most of the column; correct it, or write ? for missing" % word
-            )
-        raise DataError(cause + " (or name the column in categorical=)", path, line, name)
-
-
-def check_header(table: "Table", names: "list[str]", path: "str | None") -> None:
-    """Refuse a header that could be one more row of data, or that names two columns alike."""
+def reconsider(reader: "Any", slot: int, words: "list[str]", overflowed: bool) -> None:
+    """Change the plan for a column whose `words` are numbers, too many or misspelt; or refuse it."""
+    source, name, notes, is_label = reader.source, reader.names[slot], reader.table.notes, slot == reader.last
+    uses, merged = [0] * len(words), []
+    for word, code, count in reader.scan.spellings(slot):
+        if code:
+            uses[code - 1] += count
+            if word != words[code - 1]:
+                merged.append("in '%s', '%s' is read as '%s'" % (name, word, words[code - 1]))
+    notes += merged[:8]
+    if slot in reader.first_words:
+        _check_for_numbers(words, uses, source.path, name, *reader.first_words[slot])
     if (
-        path
-        and table.label_name in table.classes
-        and all(
-            [
-                column.code(column.name) < 255
-                if column.kind
-                else key_of_text(column.name.encode()) is not None
-                for column in table.columns
-            ]
-        )
+        is_label
+        and not (slot in reader.declared or source.text_labels)
+        and _is_quantity(words, uses, overflowed)
     ):
+        note = "'%s' is predicted as a number; %s makes its values classes"
+        reader.notes.append(note % (name, option("label_type", str)))
+        reader.plan[slot], reader.again = NUMBER, True
+    elif slot in reader.large and not _are_codes(words, uses, overflowed, name, reader.notes):
+        reader.plan[slot], reader.again = NUMBER, True
+    elif overflowed and is_label:
+        cause = "more than 255 classes; is this the label? Name another with " + option("label")
+        raise DataError(cause, source.path, None, name)
+    elif overflowed:
+        reader.notes.append("'%s' is not used: it has over 254 categories" % name)
+        reader.plan[slot] = UNUSED
+    else:
+        fixed = len(reader.known[slot].categories) if slot in reader.known else 0
+        proper = words[:fixed] + _without_typos(words[fixed:], uses[fixed:])
+        if len(proper) < len(words):
+            reader.known[slot], reader.again = Column(name, CATEGORY, proper), True
+
+
+def header_is_data(table: "Any", repeats: int) -> bool:
+    """If a file's first row is like the rest, make it one of them, and say so."""
+    source, label = (
+        table.source,
+        Column(table.label_name, CATEGORY if table.classes else NUMBER, table.classes),
+    )
+    if not source.header or source.names == [
+        str(field) for field in range(len(source.names))
+    ]:  # as in pandas
+        return False
+    # Rows just like the first were skipped, and its class may have no others.
+    for column in table.columns + ([] if repeats or table.fields[-1] is None else [label]):
+        if column.kind != UNUSED and not can_hold(column, column.name):
+            return False
+    drop_header(source)
+    return True
+
+
+def can_hold(column: Column, word: str) -> bool:
+    return word in column.categories or word in "?" if column.kind else key_of_text(word.encode()) is not None
+
+
+def drop_header(source: "Any") -> None:
+    source.names = ["column%d" % (field + 1) for field in range(len(source.names))]
+    source.header, source.start, source.checksum = b"", source.top, None
+
+
+def below_comments(scan: "Any", line: "Any") -> "Any":
+    """Return the header. A first `line` that starts with # is a comment, unless it heads the one below."""
+    while line[0][:1] == b"#":
+        below = scan.next_line()
+        if not below or (
+            len(line[1]) == len(below[1]) > 1
+            and (line[0][1:2] != b" " or any([key_of_text(cell.encode()) for cell in below[1]]))
+        ):
+            break
+        line = below
+    return line
+
+
+def check_length(source: "Any") -> None:
+    """Refuse a file that plainly has too many rows, far sooner than parsing them would."""
+    with open(source.path, "rb") as file:
+        if sum(file.read(2048).count(b"\n") for _ in range(0, source.size, 2048)) <= MOST_ROWS + 1:
+            return
+        file.seek(0)
+        rows = 0
+        for line in file:
+            if line.count(b'"') & 1:  # a cell goes on in the next line: only a scan can count these
+                return
+            rows += line[0] != 35 and line.strip(b' ,;"\t\r\n') not in (b"", source.header)
+            if rows > MOST_ROWS:
+                raise DataError("more than the limit of %d rows" % MOST_ROWS, source.path)
+
+
+def _check_for_numbers(
+    words: "list[str]", uses: "Any", path: "Any", name: str, line: int, first: str
+) -> None:
+    """Refuse a column that looks like numbers spoiled by a few words, the `first` of them on `line`."""
+    numbers = others = commas = word_cells = 0
+    for word, count in zip(words, uses):
+        key = key_of_text(word.replace(",", ".").encode())
+        if key:
+            numbers += 1
+            commas += "," in word
+        elif key is None:
+            others += 1
+            word_cells += count
+    if numbers > others and (word_cells * 10 <= sum(uses) or numbers >= 8 * others):
+        if commas and "," in first:
+            cause = "'%s' has a comma; write numbers with a decimal point and no thousands separator"
+        else:
+            cause = "'%s' is not a number, unlike most of the column; correct it, or write ? for missing"
         raise DataError(
-            "the first row looks like data; the file needs a header row that names the columns", path
+            cause % first + " (or name the column in %s)" % option("categorical"), path, line, name
         )
-    for name in names:
-        if names.count(name) > 1:
-            raise DataError(
-                "two columns are called '%s'; the header must name each one differently" % name, path
-            )
+
+
+def _is_quantity(labels: "list[str]", uses: "Any", overflowed: bool) -> bool:
+    """Tell a measurement from the codes of classes, which are few, or count up, or are each well used."""
+    numbers = [label for label in labels if key_of_text(label.encode())]
+    if 8 * len(labels) > 9 * len(numbers):
+        return False
+    wholes = [_whole(label) for label in numbers]
+    if overflowed or None in wholes:
+        return True
+    count, rows = len(labels), sum(uses)
+    if min(wholes) in (0, 1) and 4 * max(wholes) <= 5 * count:
+        return False
+    return count > (20 if rows >= 2 * count else 9) and min(uses) <= max(1, rows // count >> 2)
+
+
+def _are_codes(words: "list[str]", uses: "Any", overflowed: bool, name: str, notes: "list[str]") -> bool:
+    """Tell whether large whole numbers must be categories, since they repeat and float32 would merge some."""
+    numbers = [word for word in words if key_of_text(word.encode())]
+    wholes = {_whole(word) for word in numbers}
+    if None in wholes or len({key_of_text(word.encode()) for word in numbers}) == len(wholes):
+        return False
+    repeat = not overflowed and 10 * len(words) <= 9 * sum(uses)
+    if repeat:
+        note = "'%s' is read as categories, since float32 cannot tell its numbers apart; %s rounds them"
+    else:
+        note = "'%s' loses digits in float32; subtract an offset first or, for codes, name it in %s"
+    note %= name, option("numeric" if repeat else "categorical")
+    if note not in notes:  # a pass may be made again
+        notes.append(note)
+    return repeat
+
+
+def _without_typos(words: "list[str]", uses: "Any") -> "list[str]":
+    """Drop each spelling that differs only in case from one that is three times as common, or more."""
+    counts: dict[str, int] = {}
+    commonest: dict[str, str] = {}
+    for word, count in zip(words, uses):
+        counts[word] = counts.get(word, 0) + count
+    for word in words:
+        if counts[word] > counts[commonest.setdefault(fold(word), word)]:
+            commonest[fold(word)] = word
+    proper: list[str] = []
+    for word in words:
+        if 3 * counts[word] <= counts[commonest[fold(word)]]:
+            word = commonest[fold(word)]
+        if word not in proper:
+            proper.append(word)
+    return proper
+
+
+def _whole(number: str) -> "Any":
+    """Return the value of a number written with neither a fraction nor an exponent, or else None."""
+    parts = number.split(".") + [""]
+    is_whole = parts[0].lstrip("+-").isdigit() and len(parts[0]) < 40 and not parts[1].strip("0")
+    return int(parts[0]) if is_whole else None

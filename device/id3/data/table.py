@@ -1,18 +1,19 @@
-"""A table to learn from: one byte a cell, in RAM if it fits and on flash if not."""
+"""A table to learn from: one byte a cell, in RAM if it fits and on flash if not. And how to read one."""
 
-from .. import memory as _memory
-from ..columns import NUMBER
+from ..columns import UNUSED, Column
+from ..keys import text_of
+from ..memory import budget, tidy
 from ..steps import Status, run
-from ..viper import const, expect
-from .reader import MOST_ROWS, Reader
-from .scan import Scanner, buffer_size, open_file
+from ..viper import const
+from .reader import Reader, guarded
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
-    from ..columns import Column
     from ..steps import Progress, Steps
+
+_SHOWN = const(6)
 
 
 class Table:
@@ -22,54 +23,64 @@ class Table:
     """
 
     store: "Any" = None
-    label_low = label_high = 0  # keys: the range of a label that is a number
     busy = False  # a store serves one training at a time
+    memory = 0
+    as_given: "Any" = ()  # the columns named in numeric= or categorical=
+    bins: "int | None" = None
+
+    # Where the raw values can be had again: the rows in the bit mask `keep`, and the columns `fields`.
+    source: "Any" = None
+    keep: "Any" = None
+    fields: "Any" = ()
+    owns_source = True
 
     def __init__(
-        self,
-        names: "Iterable[str] | None",
-        rows: "Iterable[Any]",
-        progress: "Progress" = None,
-        **options: "Any",
+        self, names: "Iterable[str] | None", rows: "Any", progress: "Progress" = None, **options: "Any"
     ) -> None:
-        self.memory = 0
-        self.as_given: list[int] = []  # columns named in numeric= or categorical=
         self.clear()
         if names is not None:
-            from .spool import row_steps
-
             status = Status()
-            run(row_steps(status, self, list(names), rows, options), status, progress)
+            run(_row_steps(status, self, names, rows, options), status, progress)
 
     def clear(self) -> None:
+        if self.store:
+            self.store.close()
+        self.store = None
         self.columns: list[Column] = []
         self.label_name = ""
-        self.classes: list[Any] = []
+        self.classes: list[
+            Any
+        ] = []  # none if the label is a number, from the key `label_low` to `label_high`
+        self.spellings: list[str] = []  # of the classes, in the source
         self.class_counts: Any = ()
-        self.row_count = 0
+        self.row_count = self.label_low = self.label_high = 0
         self.notes: list[str] = []
         # By column:
         self.sizes = bytearray()  # how many codes a cell can hold, 0 included
         self.missing: list[int] = []
-        self.trends = bytearray()  # see _bins
+        self.rises: list[int] = []  # how often a number is above the one before it
+        self.falls: list[int] = []
         self.lows: list[Any] = []  # the least key in each bin; None for words and equal bins
         self.highs: list[Any] = []  # the greatest; None for words
 
-    def add_column(self, column: "Column", missing: int, trends: int, lows: "Any", highs: "Any") -> None:
-        self.columns.append(column)
-        self.sizes.append(1 + (column.levels if column.kind == NUMBER else len(column.categories)))
-        self.missing.append(missing)
-        self.trends.append(trends)
-        self.lows.append(lows)
-        self.highs.append(highs)
+    def subset(self, keep: "Any", progress: "Progress" = None, without: "int | None" = None) -> "Table":
+        """Return a table of the rows in a bit mask, with bins chosen from them alone.
+
+        Its categories and classes are this table's, and the column at `without` is not used.
+        """
+        from .subsets import subset_steps
+
+        status = Status()
+        return run(subset_steps(status, self, Table(None, ()), keep, without), status, progress)
 
     def close(self) -> None:
         """Free the rows now, in RAM or on flash, instead of when the table is collected."""
         if self.busy:
             raise ValueError("the table cannot be closed while it is being trained on")
-        if self.store:
-            self.store.close()
-        self.store = None
+        for part in (self.store, self.owns_source and self.source):
+            if part:
+                part.close()
+        self.store = self.source = None
 
     def __enter__(self) -> "Table":
         return self
@@ -81,115 +92,93 @@ class Table:
         return self.row_count
 
     def __str__(self) -> str:
-        from .summary import summary
-
-        return summary(self)
+        classes = _some(["%s (%d)" % pair for pair in zip(self.classes, self.class_counts)])
+        label = classes or _range(self.label_low, self.label_high)
+        lines = ["%d rows; label '%s': %s" % (self.row_count, self.label_name, label)]
+        for column, missing in zip(self.columns, self.missing):
+            if column.kind != UNUSED:
+                kind = (
+                    "categories " + _some(column.categories)
+                    if column.kind
+                    else _range(column.low, column.high)
+                )
+                lines.append("  %s: %s%s" % (column.name, kind, "; %d missing" % missing if missing else ""))
+        return "\n".join(lines + ["note: " + note for note in self.notes])
 
 
 def read_csv(path: "Any", progress: "Progress" = None, **options: "Any") -> Table:
-    """Read a CSV file with a header row. docs/library.md lists the options."""
+    """Read a CSV file. docs/library.md describes the options."""
     status = Status()
     return run(csv_steps(status, path, options), status, progress)
 
 
 def csv_steps(status: Status, path: "Any", options: "dict[str, Any]") -> "Steps":
+    with tidy:
+        from .text import Text
+
+        if options:
+            from .options import check
+
+            check(options, "read_csv")
     table = Table(None, ())
-    path = str(path)
-    with open_file(path) as file:
-        size = file.seek(0, 2)
-        status.begin("reading", size)
-        if size > 4 * MOST_ROWS and options.get("keep") is None:  # a row takes 4 bytes or more
-            from .doubts import check_length
-
-            check_length(file, path, MOST_ROWS)
-        memory, wanted = options.pop("memory", None), wanted_memory(size)
-        table.memory = _memory.budget(memory, wanted)
-        if memory is None and table.memory < wanted:
-            yield
-            # Memory is short: load now what would otherwise land between the buffers, and count it.
-            from ..learn import training  # noqa: F401
-            from . import blocks as _blocks  # noqa: F401
-
-            table.memory = _memory.budget(None, wanted)
-            yield
-        yield from fill(status, table, file, size, path, None, **options)
-    status.result = table
+    table.source = Text(path)
+    yield from _fill(status, table, options)
 
 
-def wanted_memory(text_size: int) -> int:
-    """Return a budget in which a text of this size is read in one pass: its cells take 2 bytes or more."""
-    return 4096 + 4 * text_size
+def _row_steps(status: Status, table: Table, names: "Any", rows: "Any", options: "dict[str, Any]") -> "Steps":
+    with tidy:
+        from .options import check, choose
+        from .rows import Spool
 
-
-def fill(
-    status: Status,
-    table: Table,
-    stream: "Any",
-    size: int,
-    path: "str | None",
-    names: "list[str] | None",
-    bins: "int | None" = None,
-    label_type: "Any" = None,
-    keep: "Any" = None,
-    **choices: "Any",
-) -> "Steps":
-    if bins is not None and not (isinstance(bins, int) and 2 <= bins <= 254):
-        raise ValueError("bins must be from 2 to 254, not %r" % (bins,))
-    expect(size >> 2)
-    while True:
-        try:
-            yield from _read(
-                status,
-                table,
-                Scanner(stream, path, buffer_size(table.memory, size), names),
-                size,
-                bins,
-                keep,
-                choices,
-                label_type is float,
-            )
-            break
-        except BaseException as error:
-            table.close()
-            table.clear()
-            if not isinstance(error, MemoryError):
-                raise
-        if not _memory.halve(table):
-            raise _memory.shortage(
-                "read " + (path or "the rows"), "use fewer classes, or ignore= some columns"
-            )
-    if label_type and table.classes:
-        from .choices import typed_classes
-
-        table.classes = typed_classes(table, label_type, path)
-
-
-def _read(
-    status: Status,
-    table: Table,
-    scanner: Scanner,
-    size: int,
-    bins: "Any",
-    keep: "Any",
-    choices: "Any",
-    number: bool,
-) -> "Steps":
-    last = len(scanner.names) - 1
-    fields, declared = list(range(last + 1)), {last: ()}
-    if choices:
-        from .choices import choose
-
-        fields, declared = choose(scanner.names, scanner.path, **choices)
-    if number and fields[-1] is not None:
-        declared[len(fields) - 1] = None  # type: ignore[assignment]
-    table.as_given = list(declared)
-    reader = Reader(table, scanner, fields, declared, keep)
+    check(options, "Table")
+    source = table.source = Spool(names, 1 if options.get("label") is False else 2)
     try:
-        yield from reader.steps(status, size, bins)
-    finally:
-        reader.release()
-    used = [scanner.names[field] for field in fields if field is not None] if choices else scanner.names
-    if table.label_name in table.classes or len(set(used)) < len(used):
-        from .doubts import check_header
+        yield from source.collect(status, rows, choose(source, options)[0], options.get("memory"))
+    except BaseException:
+        table.close()
+        raise
+    yield from _fill(status, table, options)
 
-        check_header(table, used, scanner.path)
+
+def _fill(status: Status, table: Table, options: "dict[str, Any]") -> "Steps":
+    source, memory = table.source, options.get("memory")
+    wanted = 4096 + 8 * source.cells  # enough to convert each cell only once
+    table.bins, table.memory = options.get("bins"), budget(memory, wanted)
+    if memory is None and table.memory < wanted:
+        yield
+        with tidy:  # load now what would otherwise land between the buffers, and count it
+            from . import blocks  # noqa: F401
+        table.memory = budget(None, wanted)
+
+    def steps() -> "Steps":
+        while True:
+            keep, declared = options.get("keep"), {}
+            table.source, table.keep, table.fields = source, keep and bytes(keep), range(len(source.names))
+            if options:
+                from .options import choose
+
+                table.fields, declared = choose(source, options)
+            table.as_given = list(declared)
+            if (yield from Reader(table, declared).steps(status)):
+                break
+        used = [column.name for column in table.columns] + [table.label_name] * (table.fields[-1] is not None)
+        if len(set(used)) < len(used) or options.get("label_type") or not source.path:
+            from .options import position, typed_classes
+
+            for name in used if len(set(used)) < len(used) else ():
+                position(used, name, source.path)
+            if table.fields[-1] is not None:
+                table.classes = typed_classes(table, source, options.get("label_type"))
+        if source.path and not source.header:
+            table.notes.append("the first row is data, so the columns are called column1 and so on")
+
+    yield from guarded(status, table, steps)
+
+
+def _range(low: int, high: int) -> str:
+    return "numbers from %s to %s" % (text_of(low), text_of(high)) if low else "empty"
+
+
+def _some(items: "list[str]") -> str:
+    more = len(items) - _SHOWN
+    return ", ".join(items[:_SHOWN]) + (" and %d more" % more if more > 0 else "")

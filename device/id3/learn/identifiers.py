@@ -1,7 +1,6 @@
 """Spots columns that say which row this is, or when it was taken, and nothing about its class."""
 
 from ..columns import NUMBER
-from ..data.bins import FELL, HELD, ROSE
 from ..keys import float_of
 from ..untidy import fold
 from ..viper import const
@@ -43,8 +42,8 @@ def usable(table: "Table", unnamed_too: bool = True) -> "tuple[list[int], list[s
 
 
 def _counts_rows(table: "Table", index: int, known: int, unnamed_too: bool) -> bool:
-    column, trends = table.columns[index], table.trends[index]
-    in_order = trends & (ROSE | FELL) in (ROSE, FELL) and column.levels >= _ENOUGH_ROWS
+    column, rises, falls = table.columns[index], table.rises[index], table.falls[index]
+    in_order = bool(rises) != bool(falls) and column.levels >= _ENOUGH_ROWS
     if not in_order and column.levels < min(known, 64):
         return False
     # Spelled out, since isalpha() knows more letters in CPython than on a board.
@@ -61,6 +60,6 @@ def _counts_rows(table: "Table", index: int, known: int, unnamed_too: bool) -> b
     # A measurement repeats or has a fraction sooner or later; a counter does not.
     return (
         unnamed_too
-        and not trends & HELD
+        and rises + falls == known - 1
         and all([float_of(key) % 1 == 0 for key in table.highs[index] if key])
     )

@@ -26,6 +26,8 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
         raise ValueError("train takes a table: make one with id3.read_csv or id3.Table")
     if not table.store:
         raise ValueError("the table is closed")
+    if not table.classes:
+        raise ValueError("the label '%s' is a number, which makes a regression problem" % table.label_name)
     if table.busy:
         raise ValueError("the table is already being trained on; wait for that, or read it again")
     options = settle(algorithm, given)

@@ -1,7 +1,5 @@
 """Scores a model on a CSV file or on rows, a batch at a time."""
 
-from .. import memory as _memory
-from ..columns import NUMBER, UNUSED
 from ..errors import DataError
 from ..steps import Status
 from ..untidy import fold, tidy
@@ -146,51 +144,16 @@ def _from_rows(tree: "Tree", rows: "Any", score: Score, keep: "Any", progress: "
 def _from_file(
     tree: "Tree", path: str, score: "Score | None", keep: "Any", progress: "Progress"
 ) -> "Iterator[Any]":
-    from ..data.choices import position
-    from ..data.parser import MOST_CLASSES, Parser
-    from ..data.scan import Scanner, buffer_size, open_file
-    from ..data.words import Words
+    from ..data.inputs import Inputs
 
-    def refuse(slot: int, line: int, word: str) -> None:
-        raise DataError("'%s' is not a number" % word, path, line, tree.columns[slot].name)
-
-    with open_file(path) as file:
-        size = file.seek(0, 2)
-        scanner = Scanner(
-            file,
-            path,
-            buffer_size(_memory.budget(None, 65536 if size > 1024 else 16384), size),
-            None,
-            2 if score else min(2, len(tree.columns)),
-        )
-        fields = [None if c.kind == UNUSED else position(scanner.names, c.name, path) for c in tree.columns]
-        coders = [None if column.kind == NUMBER else Words(column.categories, 0) for column in tree.columns]
-        labels = Words((), MOST_CLASSES)
+    inputs, status, answers = Inputs(tree, path, score.label_column if score else False, keep), Status(), [0]
+    for values, end in inputs.batches(status):
         if score:
-            label = tree.label_name if score.label_column is None else score.label_column
-            fields.append(position(scanner.names, label, path))
-            coders.append(labels)
-        parser, status, width = Parser(scanner, fields, coders, keep), Status(), len(fields)
-        values, answers, rows = parser.values, [0], 0
-        status.begin("scoring", size)
-        while True:
-            for _ in parser.batch(refuse):
-                if progress:
-                    progress(status)
-            end = parser.end
-            if end < 0:
-                break
-            if score:
-                parser.check_labels()
-                answers += [score.index(name) for name in labels.categories[len(answers) - 1 :]]
-            for first in range(0, end, width):
-                yield None, values, first, answers[values[first + width - 1]] if score else 0
-            rows += end
-            status.done = scanner.bytes_read
-            if progress:
-                progress(status)
-    if not rows:
-        raise DataError("there are no rows of data", path)
+            answers += [score.index(name) for name in inputs.labels[len(answers) - 1 :]]
+        for first in range(0, end, inputs.width):
+            yield None, values, first, answers[values[first + inputs.width - 1]] if score else 0
+        if progress:
+            progress(status)
 
 
 def stops(tree: "Tree", data: "Any") -> "Iterator[tuple[int, int]]":

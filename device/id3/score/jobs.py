@@ -91,7 +91,7 @@ def train(
     path: str, model: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", progress: "Any"
 ) -> "dict[str, Any]":
     job = _Job(emit, progress, may_stop=True)
-    job.load("data.table", "learn.training", "data.summary", "model.save", *_parts(learning))
+    job.load("data.table", "learn.training", "data.text", "model.save", *_parts(learning))
     job.watch.lap()
     with id3.read_csv(path, job.untimed, **_typed(reading)) as table:
         read_us = job.watch.lap()
@@ -124,7 +124,7 @@ def validate(
 
     job, models = _Job(emit, progress), sha256()
     job.load(
-        "data.table", "learn.training", "score.validation", "data.summary", "model.save", *_parts(options)
+        "data.table", "learn.training", "score.validation", "data.text", "model.save", *_parts(options)
     )
 
     def on_trial(trial: "Any", tree: "Any") -> None:

@@ -6,7 +6,7 @@ Each tree is trained on a new reading of its own rows, so not even a bin's edge 
 from collections import namedtuple
 
 from ..data.table import read_csv
-from ..decimals import key_of_text
+from ..keys import key_of_text
 from ..learn.training import steps
 from ..steps import Status
 from ..stopwatch import Stopwatch

@@ -203,6 +203,7 @@ class Learner:
         rows = (row + [label] for _, _, (row, label) in log.kept())
         options = {"label_type": float} if float in log.tally.labels else {}
         names = log.features + [self.label_name]
+        words.append(len(log.features))
         return Table(names, rows, progress, numeric=numeric, categorical=words, memory=budget, **options)
 
     def _unload(self) -> None:

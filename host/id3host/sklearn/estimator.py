@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 import id3
 from id3.columns import NUMBER, UNUSED
-from id3.data.choices import position
+from id3.data.options import position
 from id3.keys import key_of_text
 from id3.model import rows
 

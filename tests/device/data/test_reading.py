@@ -1,6 +1,9 @@
+from array import array
+
 from support import dataset, raises, write
 
 import id3
+from id3.data.inputs import Inputs
 from id3.keys import key_of
 from id3.random import Random
 
@@ -43,10 +46,27 @@ def test_quoted_cells_hold_separators_quotes_and_newlines():
         id3.read_csv(write("q.csv", text + "ragged\n"))
 
 
-def test_case_is_folded_but_not_for_one_letter_codes_and_the_user_is_told():
-    table = id3.Table(["w", "y"], [["Red", "Yes"], [" RED", "yes"], ["a", "No"], ["A", "No"], ["NA", "No"]])
-    assert (table.columns[0].categories, table.classes) == (["Red", "a", "A", "NA"], ["Yes", "No"])
-    assert sorted(table.notes) == ["in 'w', 'RED' is read as 'Red'", "in 'y', 'yes' is read as 'Yes'"]
+def test_a_rare_spelling_in_another_case_joins_the_common_one_and_the_user_is_told():
+    rows = [[" RED", "yes"], ["a", "No"], ["NA", "No"]] + [["Red", "Yes"], ["A", "No"]] * 3
+    path = write("t.csv", "w,y\n" + "".join([",".join(row) + "\n" for row in rows]))
+    for table in (id3.Table(["w", "y"], rows), id3.read_csv(path)):
+        assert (table.columns[0].categories, table.classes) == (["Red", "a", "NA", "A"], ["Yes", "No"])
+        assert table.notes == ["in 'w', 'RED' is read as 'Red'", "in 'y', 'yes' is read as 'Yes'"]
+        assert list(table.class_counts) == [4, 5]
+
+
+def test_spellings_that_are_both_common_or_declared_stay_apart():
+    rows = [["hid", "CO"], ["hId", "Co"]] * 2 + [["hid", "CO"]] * 3
+    tree = id3.train(id3.Table(["w", "y"], rows), "id3")
+    assert [tree.predict([word]) for word in ("hid", "hId")] == ["CO", "Co"]
+    table = id3.Table(["w", "y"], rows + rows[:1] * 9, categorical={"y": ["CO", "Co"]})
+    assert (table.classes, table.columns[0].categories) == (["CO", "Co"], ["hid"])
+
+
+def test_only_ascii_spaces_are_trimmed():
+    words = ["ab", "ab\u00a0", "\u2003ab"]
+    assert id3.Table(["w", "y"], [[word + " ", 0] for word in words]).columns[0].categories == words
+    assert id3.read_csv(write("t.csv", "w,y\n" + ",0\n".join(words) + ",0")).columns[0].categories == words
 
 
 def test_a_column_of_numbers_and_words_is_categorical_wherever_the_first_word_is():
@@ -79,7 +99,7 @@ def test_255_classes_fit_and_256_do_not():
     tree = id3.train(id3.Table(["x", "y"], ([n >> 7, "c%d" % min(n, 254)] for n in range(257))), "id3")
     assert (len(tree.labels), tree.predict([2])) == (255, "c254")
     with raises(ValueError, "more than 255 classes"):
-        id3.Table(["x", "y"], ([0, n] for n in range(256)))
+        id3.Table(["x", "y"], ([0, "c%d" % n] for n in range(256)))
 
 
 def test_bad_files_are_refused_by_cause():
@@ -93,7 +113,6 @@ def test_bad_files_are_refused_by_cause():
         ("x,y\n1,a\n2,?\n", "line 3, column 'y': the label is missing"),
         ("My data\nx,y\n1,a\n", "title"),
         ("My data, 2024\nx,z,y\n1,2,a\n", "title"),
-        ("1.5,a\n2.5,b\n3.5,a\n", "needs a header"),
         ("x,x,y\n1,2,a\n", "two columns are called 'x'"),
         ("x,y\n" + numbers + "l0.5,a\n", "line 32, column 'x': 'l0.5' is not a number"),
         ("x;y\n1,5;a\n2;b\n", "line 2, column 'x': '1,5' has a comma"),
@@ -117,7 +136,7 @@ def test_bad_rows_are_refused_by_cause():
     for rows, cause in (
         ([], "no rows"),
         ([[1, "a"], [1]], "row 2: 1 values, but there are 2 names"),
-        ([[1, 0.5]], "row 1, column 'y': a label is text or a whole number"),
+        ([[1, 0.5], [1, "a"]], "column 'y': each class must be its own text or whole number"),
         ([[[1], "a"]], "row 1, column 'x'"),
         ([[1, "a"], [None, None]], "row 2, column 'y': the label is missing"),
     ):
@@ -186,3 +205,93 @@ def test_a_number_label_is_spread_over_two_bytes():
         assert cells_of(table) == [[1, 0, 0], [2, 255, 255], [1, 13107 & 255, 13107 >> 8]]
     with raises(id3.DataError, "line 3, column 'y': the label is missing"):
         id3.read_csv(write("t.csv", "x,y\n1,2\n3,\n"), label_type=float)
+
+
+def test_a_label_is_a_number_if_it_is_plainly_a_quantity():
+    def classes(labels, **options):
+        path = write("t.csv", "x,y\n" + "".join(["1,%s\n" % label for label in labels]))
+        tables = id3.read_csv(path, **options), id3.Table(["x", "y"], [[1, y] for y in labels], **options)
+        assert len(tables[0].classes) == len(tables[1].classes)
+        assert bool(tables[0].notes) == (not tables[0].classes and not options)
+        return len(tables[0].classes)
+
+    squares = [n * n for n in range(30)]
+    assert classes([20.5, 21, 22]) == classes(squares) == classes(range(300)) == 0
+    assert classes([0.0, 1.0]) == 2
+    assert classes(range(1, 27)) == 26
+    assert classes(squares * 5) == classes(squares, label_type=int) == classes(squares, categorical="y") == 30
+    assert classes([20.5, 21], label_type=str) == 2
+    assert id3.Table(["x", "y"], [[1, "1.5"], [2, "2.5"]]).classes == ["1.5", "2.5"]
+    with raises(id3.DataError, "line 3, column 'y': 'inf' is not a finite number"):
+        id3.read_csv(write("t.csv", "x,y\n1,2.5\n3,inf\n"))
+
+
+def test_large_whole_numbers_that_float32_would_merge_stay_apart():
+    tags = [3735928001, 3735928002, 3735928040]
+    rows = [[tag, "abc"[index]] for index, tag in enumerate(tags)] * 3
+    path = write("t.csv", "tag,y\n" + "".join(["%d,%s\n" % tuple(row) for row in rows]))
+    for table in (id3.read_csv(path), id3.Table(["tag", "y"], rows)):
+        tree = id3.from_bytes(id3.train(table).to_bytes())
+        assert "float32 cannot tell" in table.notes[0]
+        assert (
+            [tree.predict([tag]) for tag in tags] == ["a", "b", "c"] == list(id3.predictions(tree, path))[:3]
+        )
+    assert id3.read_csv(path, numeric="tag").columns[0].levels == 1
+    apart = id3.Table(["hertz", "y"], [[433920001, "a"], [868300001, "b"]] * 3)
+    assert (apart.columns[0].levels, apart.notes) == (2, [])
+    clock = id3.Table(["time", "y"], ([1700000000 + n, n & 1] for n in range(300)))
+    assert clock.columns[0].levels == 3 and "loses digits" in clock.notes[0]
+
+
+def test_columns_of_names_take_turns_when_memory_is_short():
+    rows = [["a%d" % n, "b%d" % (n % 200), "c%d" % n, "d%d" % n, n % 3] for n in range(300)]
+    text = "a,b,c,d,y\n" + "".join(["%s,%s,%s,%s,%d\n" % tuple(row) for row in rows])
+    with id3.read_csv(write("t.csv", text), memory=2048) as table:
+        assert [len(column.categories) for column in table.columns] == [0, 200, 0, 0]
+        assert cells_of(table) == [[0, n % 200 + 1, 0, 0, n % 3 + 1] for n in range(300)]
+
+
+def test_a_buffer_of_floats_reads_as_its_rows_do():
+    rows = [[n % 3, (n * 7 % 300) / 4 - 9, float("nan") if n % 9 == 0 else n % 4] for n in range(300)]
+    floats = array("f", [value for row in rows for value in row])
+    for options in ({"label": 0}, {"label": 0, "categorical": 2}, {"label": 1, "ignore": 0}):
+        listed, buffered = id3.Table("abc", rows, **options), id3.Table("abc", floats, **options)
+        assert (cells_of(listed), str(listed)) == (cells_of(buffered), str(buffered))
+    with raises(id3.DataError, "float32"):
+        id3.Table("abc", array("i", [1, 2, 3]))
+
+
+def test_a_subset_has_the_bins_that_its_rows_alone_would_give():
+    rows = [[n * 37 % 401, "w%d" % (n % 3), n % 2] for n in range(400)]
+    path = write("t.csv", "x,w,y\n" + "".join(["%d,%s,%d\n" % tuple(row) for row in rows]))
+    mask = b"\xf7" * 50
+    alone = id3.read_csv(path, keep=mask)
+    for memory in (2048, None):
+        for whole in (id3.read_csv(path, memory=memory), id3.Table("xwy", iter(rows), memory=memory)):
+            with whole, whole.subset(mask) as part, part.subset(b"\x18", without=1) as less:
+                assert (cells_of(part), part.highs, part.lows) == (cells_of(alone), alone.highs, alone.lows)
+                assert list(part.class_counts) == [200, 150]
+                assert cells_of(less) == [[1, 0, 1], [2, 0, 2]]
+
+
+def test_a_table_gives_a_model_the_same_inputs_as_its_file():
+    tree = id3.train(id3.Table(["w", "x", "y"], [["b", 1, "p"], ["a", 2, "q"]]))
+    path = write("t.csv", "x,extra,w,y\n1.5,0,a,q\n?,0,new,q\n3,0,b,r\n")
+    for data in (path, id3.read_csv(path)):
+        inputs = Inputs(tree, data)
+        found = [value for values, end in inputs.batches() for value in values[:end]]
+        assert found == [2, key_of(1.5), 1, 255, 0, 1, 1, key_of(3), 2]
+        assert inputs.labels == ["q", "r"] and "'new'" in inputs.notes[0]
+
+
+def test_wrong_options_are_named():
+    for options, cause in (
+        ({"lable": "y"}, "read_csv has no option lable"),
+        ({"label": 1.5}, "label must be"),
+        ({"ignore": 1.5}, "ignore must be"),
+        ({"bins": "8"}, "bins must be"),
+        ({"label_type": "int"}, "label_type must be"),
+        ({"keep": 3}, "keep must be"),
+    ):
+        with raises(ValueError, cause):
+            model(CLEAN, **options)

@@ -199,9 +199,7 @@ def test_a_stray_word_is_named_by_its_own_line(where):
 
 def test_a_quantity_is_refused_as_a_label():
     prices = save("prices.csv", [["size", "price"]] + [[str(n % 7), f"{n}.5"] for n in range(400)])
-    assert "column price: more than 255 different numbers make a regression problem" in failure(
-        "train", prices
-    )
+    assert "'price' is a number, which makes a regression problem" in failure("train", prices)
 
 
 def test_column_files_give_the_librarys_own_model():

@@ -142,7 +142,7 @@ def test_a_learner_that_only_predicts_loads_no_reader_or_grower(virtual):
     assert not {
         "id3.data.table",
         "id3.data.reader",
-        "id3.data.scan",
+        "id3.data.text",
         "id3.learn.grow",
         "id3.learn.search",
     } & set(loaded)

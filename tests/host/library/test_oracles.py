@@ -11,6 +11,7 @@ import numpy
 import pytest
 
 import id3
+from id3.data.inputs import Inputs
 from id3.keys import INFINITY, ZERO, between, float_of, key_of, key_of_text, text_of
 from id3.model.nodes import Node
 
@@ -123,7 +124,7 @@ def exact_key(text):
     return ZERO - bits if text.startswith("-") else ZERO + bits
 
 
-def test_text_is_rounded_exactly():
+def test_text_is_rounded_exactly(tmp_path):
     rng = random.Random(0)
     texts = [
         "0",
@@ -147,9 +148,20 @@ def test_text_is_rounded_exactly():
         key = rng.randrange(ZERO, INFINITY - 1)
         tie = int((Fraction(float_of(key)) + Fraction(float_of(key + 1))) / 2 * 10**160)
         texts += [f"{tie + hair}e-160" for hair in (-1, 0, 1)]
-    assert [key_of_text(text.encode()) for text in texts] == [exact_key(text) for text in texts]
-    for text in ("-", ".", "e5", "1e", "1e+", "1.2.3", "0x10", "1 2", "inf", "nap", "n", "1_000"):
+    for _ in range(1500):  # the same to as many digits as the reader's kernel takes in
+        key = rng.randrange(ZERO + (1 << 23), INFINITY - 1)
+        texts.append(f"{(float_of(key) + float_of(key + 1)) / 2:.{rng.randint(7, 17)}e}")
+    texts += [str(rng.randrange(1 << 24, 1 << rng.randint(25, 60))) for _ in range(500)]
+    keys = [exact_key(text) for text in texts]
+    assert [key_of_text(text.encode()) for text in texts] == keys
+    path = tmp_path / "numbers.csv"
+    path.write_text("x\n" + "\n".join(texts))
+    inputs = Inputs(id3.train(id3.Table(["x", "y"], [[0, 0]])), path, False)
+    assert [key for values, end in inputs.batches() for key in values[:end]] == keys
+    for text in ("-", ".", "e5", "1e", "1e+", "1.2.3", "0x10", "1 2", "in", "nap", "n", "1_000"):
         assert key_of_text(text.encode()) is None
+        path.write_text(f"x,y\n{text},a\n")
+        assert id3.read_csv(path).columns[0].categories == [text]
 
 
 def test_keys_print_short_and_thresholds_stay_in_their_gap():

@@ -46,10 +46,10 @@ def test_a_full_disk_is_named_and_leaves_nothing(small_board):
     assert left == ["rows.csv"]
 
 
-@pytest.mark.parametrize("edit", [("b,q", "c,q"), ("b,q", "a,p"), ("b,q\n", "")])
+@pytest.mark.parametrize("edit", [("2,q", "c,q"), ("2,q", "2,r"), ("2,q", "1,p"), ("2,q\n", "")])
 def test_a_file_that_changes_between_the_passes_is_refused(tmp_path, monkeypatch, edit):
     monkeypatch.chdir(tmp_path)
-    path, text = Path("moving.csv"), "w,y\n" + "a,p\nb,q\n" * 5000
+    path, text = Path("moving.csv"), "w,y\n" + "1,p\n2,q\n" * 5000
 
     def change(status):
         if status.stage == "storing" and status.done < 100:
