@@ -203,5 +203,8 @@ if type(_walk) is type(load):  # not compiled as viper
     from .views import unsigned as ptr
     from .viper import ptr32, uint
 
-from .columns import CATEGORY, CODED, NUMBER, UNUSED, Column  # noqa  (until no import of these is left)
-from .untidy import fold  # noqa
+
+def __getattr__(name):  # type: ignore[no-untyped-def]  # until no import of these from here is left
+    from . import columns, untidy
+
+    return getattr(untidy if name == "fold" else columns, name)

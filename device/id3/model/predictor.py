@@ -35,7 +35,7 @@ _FLOAT = const(3)  # here a position is doubled, plus 1 if NaN goes right
 _VOTES = const(0)
 _SHARES = const(1)  # amounts, up to a zero
 _SCORES = const(2)  # one amount, which is a leaf's operand
-_NUMBER = const(3)
+_QUANTITY = const(3)
 
 _THRESHOLD = const(1)
 _NO_VALUE = const(1 << 16)
@@ -73,7 +73,7 @@ def predictor(
 def _compile(tree: "Tree", typecode: str, missing: "int | None") -> "tuple[array, array]":
     trees, count = len(tree.roots), len(tree.nodes) >> 2
     if tree.answer:
-        leaves, starts = _SCORES if tree.labels else _NUMBER, tree.answer.starts()
+        leaves, starts = _SCORES if tree.labels else _QUANTITY, tree.answer.starts()
     else:
         leaves, starts = (
             _SHARES if tree.soft and trees > 1 else _VOTES,
@@ -273,7 +273,7 @@ def _walk(at: int, value: int, values: object, table: object, state: ptr32) -> i
                 value = (state[at] & 255) + _TOTALS
                 state[value] = (state[at] >> 8) + state[value]
                 at += 1
-    if leaves == _NUMBER:
+    if leaves == _QUANTITY:
         return state[_TOTALS]
     at = _TOTALS + state[_CLASSES]
     best = 0

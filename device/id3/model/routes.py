@@ -95,7 +95,7 @@ def spans(node: Node, typecode: str, missing: "int | None") -> "list[tuple[int, 
 
 def check(tree: "Tree", typecode: str, missing: "int | None") -> None:
     """Refuse inputs that could not tell a model's values apart."""
-    if typecode not in LIMITS:
+    if typecode not in tuple(LIMITS):
         raise ValueError("typecode must be 'h', 'H', 'i' or 'f', not %r" % (typecode,))
     least, greatest = LIMITS["i" if typecode == "f" else typecode]
     if missing is not None and not (isinstance(missing, int) and least <= missing <= greatest):

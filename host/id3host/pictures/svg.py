@@ -89,7 +89,8 @@ class Picture:
             frame.attrib.update(stroke=colour(label), fill="white" if card.empty else tint(label))
         if card.folded or card.empty:
             frame.set("stroke-dasharray", "4 3")
-        _add(group, "text", box.title, x=box.width / 2, y=18, font_size=TITLE_SIZE, font_weight="bold")
+        baseline = 18 if card.detail or card.counts else 29
+        _add(group, "text", box.title, x=box.width / 2, y=baseline, font_size=TITLE_SIZE, font_weight="bold")
 
         x = (box.width - box.counts_width) / 2
         for index, count, room in box.counts:

@@ -18,14 +18,28 @@ PLAY_TENNIS = (
 )
 
 
+POOL_SHARE = 640  # what the core's 80 names would take of the interpreter's pool, in bytes
+
+
+def grow_the_pool_of_names():
+    """It doubles when full, by an amount that depends on the test harness and not on the library."""
+    for first in range(0, 5000, 8):
+        before = gc.mem_alloc()
+        for number in range(first, first + 8):
+            hasattr(sys, "name %d" % number)
+        if gc.mem_alloc() - before > POOL_SHARE + 400:
+            return
+
+
 def test_loading_and_predicting_keep_at_most_8_kb():
     if not ON_BOARD or sys.maxsize >> 32:
         skip("needs a 32-bit board")
     if "id3" in sys.modules:
         skip("needs a fresh interpreter")
     write("tennis.id3", unhexlify(PLAY_TENNIS))
+    grow_the_pool_of_names()
     gc.collect()
-    before = gc.mem_alloc()
+    before = gc.mem_alloc() - POOL_SHARE
     import id3
 
     tree = id3.load("tennis.id3")

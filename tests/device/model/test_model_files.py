@@ -1,8 +1,10 @@
+import gc
 import os
 import struct
 from binascii import crc32, unhexlify
 
-from support import dataset, raises, write
+from random_models import random_model
+from support import ON_BOARD, dataset, raises, skip, write
 
 import id3
 from id3.random import Random
@@ -86,3 +88,19 @@ def test_damage_under_a_right_checksum_is_refused_or_harmless():
                 assert tree.predict(row) in tree.labels
             assert tree.rules() and tree.prune(1).node_count
     assert 60 < refused < 290
+
+
+def test_to_bytes_needs_room_for_only_one_copy():
+    if not ON_BOARD:
+        skip("only MicroPython counts what is allocated")
+    tree = random_model(1, 400)
+    tree.to_bytes()  # so that nothing is imported below
+    gc.collect()
+    gc.disable()
+    try:
+        before = gc.mem_alloc()
+        size = len(tree.to_bytes())
+        taken = gc.mem_alloc() - before
+    finally:
+        gc.enable()
+    assert size > 10_000 and taken < size * 3 // 2, (size, taken)

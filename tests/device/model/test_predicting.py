@@ -3,6 +3,7 @@ from array import array
 from support import dataset, raises, write
 
 import id3
+from id3.columns import CATEGORY, Column
 
 SUNNY = ["Sunny", "Hot", "High", "Weak"]
 
@@ -93,3 +94,33 @@ def test_evaluate_names_what_is_wrong():
     ):
         with raises(ValueError, text):
             id3.evaluate(tree, data)
+
+
+def test_an_exact_spelling_wins_and_only_ascii_spaces_are_trimmed():
+    column = Column("gas", CATEGORY, ["CO", "Co", "\u00a0air"])
+    assert [column.code(word) for word in ("CO", "Co", " Co\t", "co", "\u00a0AIR ")] == [1, 2, 2, 1, 3]
+    assert [column.code(word) for word in ("air", "CO\u2003", "\x1cCO", " ? ")] == [255, 255, 255, 0]
+    column.add("Neon")
+    assert column.code("NEON") == 4
+    with raises(ValueError, "'petal_length' takes numbers"):
+        trained("iris").predict([1, 2, "\u00a03", "\u00a01"])
+
+
+def test_wrong_options_are_named():
+    tree = trained("play_tennis")
+    for options, text in (
+        ({"nodes": 3}, "nodes must be a list of node numbers, such as [3, 7], not 3"),
+        ({"nodes": ["1"]}, "nodes must be a list"),
+        ({"nodes": [99]}, "node 99 is not an inner node"),
+        ({"count": "2"}, "count must be a whole number"),
+        ({"count": 1, "seed": "x"}, "seed must be a whole number"),
+        ({"count": 1, "tries": 0}, "tries must be"),
+    ):
+        with raises(ValueError, text):
+            tree.prune(**options)
+    with raises(TypeError, "node"):
+        tree.prune(node=[1])
+    with raises(ValueError, "format must be"):
+        tree.text("tree")
+    with raises(ValueError, "typecode must be"):
+        tree.predictor(["h"])

@@ -11,10 +11,12 @@ from xml.etree import ElementTree
 import pytest
 from drawn_models import HOSTILE, awkward_model, chain, every_kind_of_model, trained
 from PIL import Image, ImageColor
+from random_models import boosted, regression
 from sklearn.ensemble import RandomForestClassifier
 
 import id3
 from id3.model import nodes
+from id3.model.compact import lean
 from id3host import from_sklearn
 from id3host.pictures import colours, png, render
 
@@ -164,3 +166,14 @@ def test_bad_options_are_named():
         render(tennis(), "gif")
     with pytest.raises(ValueError, match="most_nodes must be 1 or more"):
         render(tennis(), "svg", most_nodes=0)
+
+
+@pytest.mark.parametrize("model", [boosted(1), regression(2), regression(3, 2), lean(MODELS["subsets"])])
+def test_leaves_say_what_the_text_does_in_models_of_values_or_without_counts(model):
+    picture = render(model, "svg")
+    drawn = groups(picture, "node")
+    leaves = [line.rpartition(" : ")[2] for line in model.lines() if " : " in line]
+    titles = [words(node)[0] for node in drawn if node.find(SVG + "rect").get("fill") != "white"]
+    assert sorted(titles) == sorted(leaves) and len(drawn) == model.node_count
+    assert b"dasharray" not in picture and b"0 rows" not in picture
+    assert render(model, "dot").count(b" -> ") == model.node_count - len(model.roots)
