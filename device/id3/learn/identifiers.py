@@ -1,8 +1,7 @@
-"""Spots columns that say which row this is, or when it was taken, and nothing about its class."""
+"""Sets aside columns that say which row this is, or when it was taken: such values never come again."""
 
 from ..columns import NUMBER
-from ..keys import float_of
-from ..untidy import fold
+from ..errors import option
 from ..viper import const
 
 TYPE_CHECKING = const(False)
@@ -10,56 +9,53 @@ if TYPE_CHECKING:
     from ..data.table import Table
 
 _ENOUGH_ROWS = const(8)  # fewer can be in order, or all different, by chance
-
-_NUMBERING = ("", "id", "no", "nr", "row", "rowid", "rownum", "rownumber", "serial", "unnamed0")
-_TIMING = "t time timestamp ts date datetime day epoch ms millis s seconds ticks index n sample seq"
-_UNIX_TIME = const(900_000_000)
-
-_NAMES_ROWS = "it names each row; to use it, name it in categorical="
-_COUNTS_ROWS = "it looks like a row number or a timestamp; to use it, name it in numeric="
+_MANY_ROWS = const(30)
 
 
-def usable(table: "Table", unnamed_too: bool = True) -> "tuple[list[int], list[str]]":
+def usable(table: "Table", doubtful_too: bool = True) -> "tuple[list[int], list[str]]":
     """Return the other columns, and a note on each one set aside. Those whose kind was given are trusted.
 
-    Without `unnamed_too`, a column that only behaves like a counter is trusted as well.
+    Without `doubtful_too`, a column that might as well be a measurement, swept or sorted, is used.
     """
-    columns, notes = [], []
-    for index, column in enumerate(table.columns):
+    suspects = {}
+    for index in range(len(table.columns)):
         known = table.row_count - table.missing[index]
-        if known < _ENOUGH_ROWS or index in table.as_given:
-            reason: object = None
-        elif column.kind != NUMBER:
-            reason = 10 * len(column.categories) > 9 * known and _NAMES_ROWS
+        found = known >= _ENOUGH_ROWS and index not in table.as_given and _suspicion(table, index, known)
+        if found:
+            suspects[index] = found
+    aside = [index for index in suspects if doubtful_too or suspects[index][1]]
+    if len(aside) == len(table.columns):  # with nothing else to go by, they must be what is meant
+        aside = []
+    notes = []
+    for index in sorted(suspects):
+        column, reason = table.columns[index], suspects[index][0]
+        if index in aside:
+            kind = option("numeric" if column.kind == NUMBER else "categorical")
+            notes.append("'%s' is not used: it %s; to use it, name it in %s" % (column.name, reason, kind))
         else:
-            reason = _counts_rows(table, index, known, unnamed_too) and _COUNTS_ROWS
-        if reason:
-            notes.append("'%s' is not used: %s" % (column.name, reason))
-        else:
-            columns.append(index)
-    # With nothing else to go by, they must be what is meant.
-    return (columns, notes) if columns else (list(range(len(table.columns))), [])
+            notes.append("'%s' is used for want of a better column, though it %s" % (column.name, reason))
+    return [index for index in range(len(table.columns)) if index not in aside], notes
 
 
-def _counts_rows(table: "Table", index: int, known: int, unnamed_too: bool) -> bool:
-    column, rises, falls = table.columns[index], table.rises[index], table.falls[index]
-    in_order = bool(rises) != bool(falls) and column.levels >= _ENOUGH_ROWS
-    if not in_order and column.levels < min(known, 64):
-        return False
-    # Spelled out, since isalpha() knows more letters in CPython than on a board.
-    words = "".join(
-        [c if "0" <= c <= "9" or "A" <= c <= "Z" or c >= "a" else " " for c in fold(column.name)]
-    ).split()
-    if "".join(words) in _NUMBERING or words[-1] in ("id", "timestamp"):
-        return True
-    if not in_order:
-        return False
-    timing = _TIMING.split()
-    if words[0] in timing or words[-1] in timing or float_of(column.low) > _UNIX_TIME:
-        return True
-    # A measurement repeats or has a fraction sooner or later; a counter does not.
-    return (
-        unnamed_too
-        and rises + falls == known - 1
-        and all([float_of(key) % 1 == 0 for key in table.highs[index] if key])
-    )
+def _suspicion(table: "Table", index: int, known: int) -> "tuple[str, bool] | None":
+    """Return what is wrong with a column, and whether that is sure. Only a cheap sign loads `clocks`."""
+    column = table.columns[index]
+    name = column.name.encode().lower()  # bytes, whose letters are the same on every runtime
+    if column.kind == NUMBER:
+        rises, falls = table.rises[index], table.falls[index]
+        sign = 5 * min(rises, falls) < max(rises, falls) or (
+            column.levels >= min(known, 64) and (name.endswith(b"id") or name in (b"no", b"nr", b"serial"))
+        )
+    else:
+        words = column.categories
+        if 10 * len(words) > 9 * known:
+            return "names each row", True
+        if 2 * len(words) > known >= _MANY_ROWS:
+            return "names most rows differently", False
+        sign = len(words) > 1 and all([len(word) > 1 and not word.encode().isalpha() for word in words])
+        sign = sign or name in (b"file", b"filename", b"session", b"recording")
+    if not sign:
+        return None
+    from .clocks import judge
+
+    return judge(table, index, known)
