@@ -205,7 +205,7 @@ def _empty_data(cleaning: Cleaning) -> Iterator[Data]:
 def clean_form(cleaning: Cleaning) -> Iterator[Data]:
     """Write the whole file. The clean form lasts as long as the `with` block."""
     source, label, labels = cleaning.source, cleaning.label, cleaning.cleaners[-1]
-    has_classes = label is not None and not labels.column.numeric
+    has_words = labels.names_classes and not labels.numeric  # the library tells numbers from classes
     with _empty_data(cleaning) as data:
         with (
             cleaning.writing(data) as stream,
@@ -213,7 +213,7 @@ def clean_form(cleaning: Cleaning) -> Iterator[Data]:
         ):
             for block in cleaning.blocks:
                 cleaning.write(block, stream, data)
-                if has_classes:
+                if has_words:
                     _check_classes(data, labels)
                 show(block.lines[-1], source.most_rows)
         unlabelled = cleaning.unlabelled
@@ -224,8 +224,8 @@ def clean_form(cleaning: Cleaning) -> Iterator[Data]:
             data.notes.append(
                 f"rows without a label are skipped: {len(unlabelled)}, from line {unlabelled[0]}"
             )
-        data.one_class = has_classes and len(_classes(labels)) == 1
-        if has_classes and not labels.column.categories:
+        data.one_class = labels.names_classes and len(_classes(labels)) == 1
+        if has_words and not labels.column.categories:
             _doubt_classes(data, labels)
         data.units = {each.column.name: each.unit for each in cleaning.cleaners if each.unit and each.numeric}
         yield data
@@ -250,22 +250,15 @@ def _classes(labels: Cleaner) -> set[str]:
 def _check_classes(data: Data, labels: Cleaner) -> None:
     """The library would refuse too, but only once a long file had been cleaned and sent to the board."""
     if len(labels) > MAX_CLASSES and len(set(map(str.lower, _classes(labels)))) > MAX_CLASSES:
-        cause = (
-            f"more than {MAX_CLASSES} different numbers make a regression problem; say --label-type float"
-            if labels.numeric
-            else f"there are more than {MAX_CLASSES} classes, the limit; merge some"
-        )
-        raise FileError(data.origin, cause + ", or choose another --label", None, data.label)
+        cause = f"there are more than {MAX_CLASSES} classes, the limit; merge some, or choose another --label"
+        raise FileError(data.origin, cause, None, data.label)
 
 
 def _doubt_classes(data: Data, labels: Cleaner) -> None:
-    """Say so if the label seems to be a measurement, a date or a name."""
-    classes = _classes(labels)
-    has_fractions = labels.numeric and any(label.partition(".")[2].strip("0") for label in classes)
-    if len(classes) >= _MANY_CLASSES and (has_fractions or 2 * len(classes) > data.row_count):
-        note = f"the label, {data.label}, has {len(classes)} different values in {data.row_count} rows"
-        if labels.numeric:
-            note += " and looks like a measurement; --label-type float predicts a number, and"
-        else:
-            note += ", so few can be learned;"
-        data.notes.append(note + " --label names another column")
+    """Say so if the label seems to be a date or a name."""
+    count = len(_classes(labels))
+    if count >= _MANY_CLASSES and 2 * count > data.row_count:
+        data.notes.append(
+            f"the label, {data.label}, has {count} different values in {data.row_count} rows, "
+            "so few can be learned; --label names another column"
+        )

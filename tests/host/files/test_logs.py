@@ -289,7 +289,6 @@ def test_arff_may_have_tabs_comments_and_weights(save):
 @pytest.mark.parametrize(
     ("labels", "note"),
     [
-        ([f"{20 + n / 8}" for n in range(20)], "looks like a measurement"),
         ([f"2025-01-{n + 1:02}" for n in range(20)], "state, has 20 different values in 20 rows.*--label"),
         (["on", "off", "NA", "on"], "NA is kept as a class"),
         (["0", "1", "NaN", "1"], "rows without a label are skipped: 1, from line 4"),
