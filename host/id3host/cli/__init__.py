@@ -12,6 +12,7 @@ from id3host.console.errors import Failure, explain
 COMMANDS = (
     "boards",
     "deploy",
+    "record",
     "train",
     "eval",
     "predict",

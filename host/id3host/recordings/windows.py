@@ -1,0 +1,137 @@
+"""Cuts recordings into windows, and writes their features as a table in clean form."""
+
+import csv
+import tempfile
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from id3.model import nodes
+from id3.tree import Tree
+from id3host.console.progress import progress_bar
+from id3host.files import Column, Data, FileError, Format, Roles, locate
+from id3host.files.cells import MISSING
+from id3host.files.source import MAX_ROWS
+from id3host.recordings.reading import Recordings, Stretch, read_recordings
+from id3host.recordings.recipe import MOST_AXES, Recipe, design
+
+
+@dataclass(kw_only=True)
+class Windows(Data):
+    """A row for each window. Its line is the number of its first sample in its file."""
+
+    recordings: Recordings
+    recipe: Recipe
+    places: list[tuple[Stretch, int]] = field(default_factory=list)
+    """Each window's stretch, and how many of the file's samples come before it."""
+
+    @property
+    def groups(self) -> list[int]:
+        """Folds hold out whole recordings."""
+        return [stretch.recording for stretch, _ in self.places]
+
+    def summary(self) -> str:
+        found, recipe = self.recordings, self.recipe
+        count = len(set(self.groups))
+        text = f"{count} recording{'s' * (count != 1)} of {', '.join(found.axes)}"
+        text += f" at {found.period}" if found.period else ""
+        text += f"; {self.row_count:,} windows of {recipe.size} samples, one every {recipe.hop}"
+        classes = Counter(stretch.label for stretch, _ in self.places if stretch.label)
+        return text + "\n" * bool(classes) + ", ".join(f"{label} {n:,}" for label, n in classes.items())
+
+    def finish(self, tree: Tree) -> Tree:
+        """Return a model of this table with its recipe, and with only the features that it tests."""
+        used = nodes.tested(tree) or [0]
+        tree = nodes.narrow(tree, used)
+        tree.recipe = self.recipe.narrowed(used).to_bytes()
+        return tree
+
+
+@contextmanager
+def open_training_windows(
+    name: str | Path,
+    size: int,
+    hop: int | None,
+    roles: Roles,
+    form: Format,
+    room: int,
+    held_out_by: str | None,
+) -> Iterator[Windows]:
+    """The features' names and recipe take at most about `room` bytes of a model."""
+    found = read_recordings(locate(name), roles, form, labelled=not roles.no_label, held_out_by=held_out_by)
+    if len(found.axes) > MOST_AXES:
+        raise FileError(
+            found.origin, f"there are {len(found.axes)} axes, and the limit is {MOST_AXES}; --ignore some"
+        )
+    _check_lengths(found, size, every_class=True)
+    labels = {stretch.label for stretch in found.stretches}
+    if len(labels) == 1 and not roles.no_label:
+        raise FileError(
+            found.origin, f"every recording is of {labels.pop()}; record another class, such as still"
+        )
+    readings = [stretch.readings for stretch in found.stretches]
+    recipe = design(found.axes, size, hop or size // 2, readings, found.period).within(room)
+    with _table(found, recipe, not roles.no_label, True) as data:
+        yield data
+
+
+@contextmanager
+def open_matching_windows(
+    name: str | Path, tree: Tree, form: Format, labelled: bool, label: str | None
+) -> Iterator[Windows]:
+    """Cut recordings as the model's own were."""
+    recipe = Recipe.from_bytes(tree.recipe, len(tree.columns))
+    classes = list(map(str, tree.labels))
+    found = read_recordings(
+        locate(name), Roles(label), form, axes=recipe.axes, classes=classes, labelled=labelled
+    )
+    if found.period and recipe.period and not found.period.matches(recipe.period):
+        raise FileError(
+            found.origin, f"the model was trained at {recipe.period}, but this is at {found.period}"
+        )
+    _check_lengths(found, recipe.size, every_class=False)
+    found.label_name = tree.label_name
+    with _table(found, recipe, labelled, False) as data:
+        yield data
+
+
+def _check_lengths(found: Recordings, size: int, every_class: bool) -> None:
+    longest = {stretch.label: found.length(stretch) for stretch in sorted(found.stretches, key=found.length)}
+    label, length = (min if every_class else max)(
+        longest.items(), key=lambda each: each[1], default=(None, 0)
+    )
+    if length < size:
+        cause = f"a window takes {size} samples, but the longest unbroken stretch"
+        cause += f" of {label}" * bool(label and every_class) + f" has {length}"
+        raise FileError(found.origin, cause + "; record for longer" + ", or lower --window" * every_class)
+    if short := sum(found.length(stretch) < size for stretch in found.stretches):
+        found.notes.append(f"stretches shorter than a window are left out: {short}")
+
+
+@contextmanager
+def _table(found: Recordings, recipe: Recipe, labelled: bool, training: bool) -> Iterator[Windows]:
+    total = sum(max(0, (found.length(each) - recipe.size) // recipe.hop + 1) for each in found.stretches)
+    if total > MAX_ROWS:
+        raise FileError(found.origin, f"there are {total:,} windows, and the limit is {MAX_ROWS:,}")
+    columns = [Column(name, place, True) for place, name in enumerate(recipe.names())]
+    has_label = labelled or not training
+    columns += [Column(found.label_name, len(columns), False)] * has_label
+    with tempfile.TemporaryDirectory(prefix="id3-") as folder:
+        path, label = Path(folder, "data.csv"), found.label_name if labelled else None
+        data = Windows(found.origin, path, columns, label, found.notes, recordings=found, recipe=recipe)
+        with (
+            path.open("w", encoding="utf-8", newline="") as file,
+            progress_bar("Measuring", "window") as show,
+        ):
+            writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+            writer.writerow([column.name for column in columns])
+            for stretch in found.stretches:
+                for number, row in enumerate(recipe.rows(stretch.readings)):
+                    writer.writerow([*row, *[stretch.label or MISSING] * has_label])
+                    data.places.append((stretch, stretch.first + number * recipe.hop))
+                    show(len(data.places), total)
+        data.lines = array("I", [start + 1 for _, start in data.places])
+        yield data
