@@ -2,9 +2,11 @@
 
 import os
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
+from ports import Port
 
 from id3host.board import deploy, open_board
 from id3host.board.build import BUILDS
@@ -42,6 +44,12 @@ def board(request, tmp_path_factory):
         opened.target = opened.target.limited_to(request.config.getoption("build"))
         deploy(opened)
         yield opened
+
+
+@pytest.fixture(scope="session")
+def ports(tmp_path_factory):
+    """Gives a 32-bit MicroPython by name, or skips the test."""
+    return cache(lambda name: Port(name, tmp_path_factory.mktemp(name)))
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,11 @@
-"""Runs each test in this folder twice: in CPython, and on the board. Both start in a scratch folder."""
+"""Runs each test in this folder in CPython, on the board and on each 32-bit port, from a scratch folder."""
 
 import linecache
 import re
 from pathlib import Path
 
 import pytest
+from ports import NAMES
 
 from id3host import shipped
 from id3host.board import BoardError
@@ -41,14 +42,29 @@ class Suite:
                 self.board.remove(left.rstrip("/"))
 
     def prepare(self, path):
-        text = path.read_text(encoding="utf-8")
-        for name, dataset in shipped.datasets().items():
-            if name not in self.uploaded and (name in SMALL_DATASETS or f'"{name}"' in text):
-                self.board.upload(dataset.read_bytes(), dataset.name)
-                self.uploaded.add(name)
+        for dataset in set(datasets_for(path)) - self.uploaded:
+            self.board.upload(dataset.read_bytes(), dataset.name)
+            self.uploaded.add(dataset)
         self.board.add_module(path)
         self.board.restart()  # each module starts with an empty heap
         self.current = path
+
+
+class OnPort:
+    """Runs each test in an interpreter of its own."""
+
+    def __init__(self, port):
+        self.port = port
+
+    def run(self, path, name):
+        for dataset in datasets_for(path):
+            Path(dataset.name).symlink_to(dataset)
+        print(self.port.run(f"import {path.stem}; {path.stem}.{name}()", ".", first=["", path.parent, HERE]))
+
+
+def datasets_for(path):
+    text = path.read_text(encoding="utf-8")
+    return [file for name, file in shipped.datasets().items() if name in SMALL_DATASETS or f'"{name}"' in text]
 
 
 def with_source(traceback, path):
@@ -66,9 +82,11 @@ def suite(board):
     return Suite(board)
 
 
-@pytest.fixture(autouse=True, params=["cpython", "board"])
+@pytest.fixture(autouse=True, params=["cpython", "board", *NAMES])
 def runtime(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if request.param in NAMES:
+        return OnPort(request.getfixturevalue("ports")(request.param))
     return request.getfixturevalue("suite") if request.param == "board" else None
 
 
