@@ -1,5 +1,6 @@
-"""Debian's 32-bit builds of MicroPython, which .ci/ports unpacks. They show what a 64-bit virtual board hides."""
+"""Debian's 32-bit builds of MicroPython, which .ci/ports unpacks. A 64-bit virtual board hides overflow."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -37,6 +38,8 @@ class Port:
             timeout=120,
             check=False,
         )
+        if skipped := re.search(r"^Skipped: (.*)", done.stdout + done.stderr, re.MULTILINE):
+            pytest.skip(skipped[1])
         if done.returncode:
             pytest.fail(f"exit status {done.returncode}\n{done.stdout}{done.stderr}", pytrace=False)
         return done.stdout

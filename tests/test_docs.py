@@ -27,7 +27,7 @@ from id3host.cli import main
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(.*)\n((?s:.*?))^```$", re.MULTILINE)
-SETTING_UP = re.compile(r"^(make|pip|git|cd|mpremote|\.ci/\w+|python bench/\S+)(\s.*)?$", re.MULTILINE)
+SETTING_UP = re.compile(r"^(make|pip|git|cd|mpremote|\.ci/\w+|\S*python bench/\S+)(\s.*)?$", re.MULTILINE)
 PAGES = [
     page
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -68,6 +68,7 @@ def check_options(lines):
 def test_the_examples_work(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "datasets", tmp_path / "datasets")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("ID3_VIRTUAL_IMAGE", str(tmp_path / "board.img"))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     text, names, printed = page.read_text(encoding="utf-8"), {"__name__": "__main__"}, ""

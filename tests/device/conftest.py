@@ -34,7 +34,7 @@ class Suite:
             )
         except BoardError as error:
             if error.kind == "Skipped":
-                pytest.skip(error.traceback.strip().splitlines()[-1].partition(": ")[2])
+                pytest.skip(error.text)
             raise pytest.fail.Exception(with_source(error.traceback, path), pytrace=False) from None
         finally:
             self.board.call("os.chdir", self.board.scratch)
@@ -64,7 +64,9 @@ class OnPort:
 
 def datasets_for(path):
     text = path.read_text(encoding="utf-8")
-    return [file for name, file in shipped.datasets().items() if name in SMALL_DATASETS or f'"{name}"' in text]
+    return [
+        file for name, file in shipped.datasets().items() if name in SMALL_DATASETS or f'"{name}"' in text
+    ]
 
 
 def with_source(traceback, path):

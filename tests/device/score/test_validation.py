@@ -4,6 +4,7 @@ from support import dataset, raises, write
 
 import id3
 from id3.score import folds as _splits
+from id3.score.validation import Trial, Validation
 
 IRIS = dataset("iris")
 
@@ -77,9 +78,9 @@ def test_a_curve_is_a_hold_out_for_each_size():
 
 
 def test_the_spread_is_the_trials_standard_deviation():
-    found = id3.score.validation.Validation(["a"])
+    found = Validation(["a"])
     found.trials = [
-        id3.score.validation.Trial(0, correct, 10 - correct, 3, 0, 0, 0) for correct in (6, 8, 10)
+        Trial(0, correct, 10 - correct, 3, 0, 0, 0) for correct in (6, 8, 10)
     ]
     assert abs(found.spread - 0.2) < 1e-6
 

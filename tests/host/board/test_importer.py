@@ -16,8 +16,10 @@ for algorithm in ("auto", "forest"):
 COUNT_KERNELS = """
 import sys
 modules = [module for name, module in sys.modules.items() if name.startswith("id3.") and name.count(".") > 1]
-kinds = [type(value) for module in modules for value in module.__dict__.values()]
-print(sum(kind.__name__ == "function" and kind not in (type(len), type(isinstance), type(lambda: 0)) for kind in kinds))
+core = list(sys.modules["id3.tree"].__dict__.values())  # which is imported first, whatever the room
+kinds = [type(each) for module in modules for each in module.__dict__.values() if each not in core]
+others = [type(function) for function in (len, isinstance, print, lambda: 0)]
+print(sum(kind.__name__ == "function" and kind not in others for kind in kinds))
 """
 
 
