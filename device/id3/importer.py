@@ -8,7 +8,6 @@ It does two things that plain files cannot:
 """
 
 import builtins
-import io
 import os
 import sys
 
@@ -34,10 +33,16 @@ def has_room(size: int) -> bool:
         return True
     esp32 = __import__("esp32")
     try:
-        _ballast = bytearray(size + size // 2 + 2048)  # if the import will grow the heap, let that be now
+        _ballast = bytearray(size + 8192)  # if the import will grow the heap, let that be now
     except MemoryError:
         return False
     return max(region[2] for region in esp32.idf_heap_info(esp32.HEAP_EXEC)) > size
+
+
+def array_at(address: int, bits: int) -> "Any":
+    """The array that machine code passed to a kernel in bytecode. As there, its length is unknown."""
+    uctypes = __import__("uctypes")
+    return uctypes.struct(address, (uctypes.ARRAY, getattr(uctypes, "UINT%d" % bits) | 0xFFFFFF))
 
 
 def _plain_file(path: str) -> "Any":
@@ -58,9 +63,9 @@ if _suffix == ".mpy":
         if at < 0:
             archive.close()
             return _plain_file(path)
-        start, native = map(int, index[at : index.find(b"\n", at + 1)].split()[1:])
-        # Where the index gives a size of machine code, the module follows again as bytecode.
-        archive.seek(start + native if native and not has_room(native) else start, 1)
+        # Some modules come again as bytecode, for when there is no room for their machine code.
+        start, spare, code_size = map(int, index[at : index.find(b"\n", at + 1)].split()[1:])
+        archive.seek(spare if code_size and not has_room(code_size) else start, 1)
         return archive
 
 else:
@@ -70,29 +75,13 @@ else:
     _faulty = not _architecture or (_architecture > 2 and sys.implementation.version < (1, 28))
     _needed = (_faulty or sys.platform == "esp32") and not _home.startswith(".frozen")
     if _needed:
+        from .bytecode import Rewritten
+
         _folders += ["/" + entry[0] for entry in os.ilistdir(_home) if entry[1] == _FOLDER[0]]
-
-    class _WithoutViper(io.IOBase):
-        """A source file with its viper decorators left out."""
-
-        def __init__(self, file: "Any") -> None:
-            self.file, self.held = file, b""
-
-        def readinto(self, buffer: "Any") -> int:
-            while len(self.held) < len(buffer) and (line := self.file.readline()):
-                self.held += b"\n" if line.strip().startswith(b"@micropython.viper") else line
-            size = min(len(buffer), len(self.held))
-            buffer[:size], self.held = self.held[:size], self.held[size:]
-            return size
-
-        def ioctl(self, request: int, _argument: int) -> int:
-            if request == 4:  # close
-                self.file.close()
-            return 0
 
     def open(path: str, _mode: str) -> "Any":
         file = _plain_file(path)
-        return _WithoutViper(file) if _faulty or not has_room(os.stat(_home + path)[6]) else file
+        return Rewritten(file) if _faulty or not has_room(os.stat(_home + path)[6]) else file
 
 
 def stat(path: str) -> tuple:

@@ -54,10 +54,6 @@ class Target:
         return (self.architecture or "bytecode") if self.compiled else "source"
 
 
-def has_kernels(path: Path) -> bool:
-    return bool(_NATIVE_DECORATOR.search(path.read_text(encoding="utf-8")))
-
-
 def build(path: Path, target: Target, debug: bool = False) -> tuple[str, bytes]:
     """A module's file name and contents."""
     name = path.stem + ".mpy" if target.compiled else path.name

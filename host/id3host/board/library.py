@@ -1,18 +1,21 @@
 """The library as files for a board: what device/id3/importer.py reads."""
 
+import ast
 import hashlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from id3 import bytecode
 from id3host import shipped
-from id3host.board.build import Target, build, compile_source, has_kernels
+from id3host.board.build import Target, build, compile_source
 
 ARCHIVE = "layers.bin"
 RECORD = "installed.txt"  # lists the others. It is written last, so it also says that they gave right answers
 # The ESP32 family's. Its heap may take the RAM that machine code needs, so kernels come as bytecode too.
 _WITH_SPARES = ("xtensawin", "rv32imc")
+_CODE_OVERHEAD = 512  # bytes that the firmware may add to a module's machine code
 # Stands in for a layer's folder.
 _LAYER = "from id3.importer import ROOT\n__path__ = ROOT + {!r}\ndel ROOT\n"
 
@@ -33,7 +36,7 @@ class Library:
         self._plain = {
             name.removesuffix(".py").removesuffix("/__init__") + ".mpy": path
             for name, path in self.sources.items()
-            if "/" not in name.removesuffix("/__init__.py")
+            if "/" not in name.removesuffix("/__init__.py") and name != "bytecode.py"
         }
         self.names = [*self._plain, ARCHIVE] if target.compiled else list(self.sources)
         builders = [Path(__file__), Path(__file__).with_name("build.py")]
@@ -60,21 +63,40 @@ class Library:
         return compile_source(source, path.name, self._target)
 
     def _archive(self, pool: ThreadPoolExecutor) -> bytes:
-        """The index's length, the index, then the modules. A line gives a path, a start and a size."""
-        packed = {
-            "/" + name.removesuffix("py") + "mpy": path
+        """The index's length, the index, then the modules.
+
+        A line of the index has a path, where the module and its spare start, and the size of its machine code.
+        """
+        hollows = dict.fromkeys(self.sources, "")
+        if self._target.architecture in _WITH_SPARES:
+            hollows = {name: _hollow(path) for name, path in self.sources.items()}
+        packed = [
+            name
             for name, path in self.sources.items()
-            if path not in self._plain.values() or self._needs_spare(path)
-        }
+            if hollows[name] or ("/" in name and path not in self._plain.values())
+        ]
+        members = pool.map(lambda name: self._member(self.sources[name], hollows[name]), packed)
         index, body = "\n", b""
-        for name, (module, spare) in zip(packed, pool.map(self._with_spare, packed.values()), strict=True):
-            index += f"{name} {len(body)} {len(module) if spare else 0}\n"
+        for name, (module, spare, size) in zip(packed, members, strict=True):
+            index += f"/{name[:-2]}mpy {len(body)} {len(body) + len(module) if spare else 0} {size}\n"
             body += module + spare
         return len(index).to_bytes(2, "little") + index.encode() + body
 
-    def _needs_spare(self, path: Path) -> bool:
-        return self._target.architecture in _WITH_SPARES and has_kernels(path)
+    def _member(self, path: Path, hollow: str) -> tuple[bytes, bytes, int]:
+        module = self._compile(path)
+        if not hollow:
+            return module, b"", 0
+        plain = replace(self._target, architecture=None)
+        spare = b"".join(bytecode.rewrite(path.read_bytes().splitlines(keepends=True))).decode()
+        size = len(module) - len(compile_source(hollow, path.name, plain)) + _CODE_OVERHEAD
+        return module, compile_source(spare, path.name, plain), size
 
-    def _with_spare(self, path: Path) -> tuple[bytes, bytes]:
-        spare = build(path, replace(self._target, architecture=None))[1] if self._needs_spare(path) else b""
-        return self._compile(path), spare
+
+def _hollow(path: Path) -> str:
+    """A module's source with its kernels emptied, by which to measure them; nothing if it has none."""
+    module = ast.parse(path.read_bytes())
+    functions = [node for node in ast.walk(module) if isinstance(node, ast.FunctionDef)]
+    kernels = [each for each in functions if "micropython.viper" in map(ast.unparse, each.decorator_list)]
+    for kernel in kernels:
+        kernel.body = [ast.Pass()]
+    return ast.unparse(module) if kernels else ""

@@ -12,14 +12,14 @@ import id3
 for algorithm in ("auto", "forest"):
     print(id3.train(id3.read_csv({path!r}), algorithm=algorithm).to_bytes().hex())
 """
-# MicroPython gives machine code a type of its own.
+# MicroPython gives machine code a type of its own. The core is left out, as it may come before the importer.
 COUNT_KERNELS = """
 import sys
-modules = [module for name, module in sys.modules.items() if name.startswith("id3.") and name.count(".") > 1]
-core = list(sys.modules["id3.tree"].__dict__.values())  # which is imported first, whatever the room
-kinds = [type(each) for module in modules for each in module.__dict__.values() if each not in core]
-others = [type(function) for function in (len, isinstance, print, lambda: 0)]
-print(sum(kind.__name__ == "function" and kind not in others for kind in kinds))
+@micropython.viper
+def kernel():
+    pass
+modules = [module for name, module in sys.modules.items() if name.startswith("id3.") and name != "id3.tree"]
+print(sum(type(each) is type(kernel) for module in modules for each in module.__dict__.values()))
 """
 
 
@@ -47,11 +47,13 @@ def test_a_program_may_change_folder_and_list_the_root(ports, models):
     assert printed.split() == ["[]", *models]
 
 
-@pytest.mark.parametrize("room", [True, False])
-def test_an_esp32_with_no_room_for_machine_code_gets_bytecode(models, tmp_path, monkeypatch, room):
+@pytest.mark.parametrize(
+    "rooms", [[True], [False], [True, False], [False, True], [True, False, False]], ids=str
+)
+def test_an_esp32_may_have_room_for_any_part_of_the_machine_code(models, tmp_path, monkeypatch, rooms):
     monkeypatch.setenv("ID3_VIRTUAL_IMAGE", str(tmp_path / "board.img"))
     script, printed = tmp_path / "script.py", []
-    answer = f"import id3.importer\nid3.importer.has_room = lambda size: {room}"
+    answer = f"import id3.importer\nid3.importer.has_room = lambda _, rooms={rooms * 99}: rooms.pop()"
     script.write_text(answer + TRAIN.format(path="rows.csv") + COUNT_KERNELS)
     with open_board("virtual") as board:
         monkeypatch.setattr(library, "_WITH_SPARES", [board.target.architecture])
@@ -59,7 +61,7 @@ def test_an_esp32_with_no_room_for_machine_code_gets_bytecode(models, tmp_path, 
         board.upload(PENGUINS.read_bytes(), "rows.csv")
         board.run(script, printed.append)
     *learned, kernels = "".join(printed).split()
-    assert learned == models and (int(kernels) > 0) == room
+    assert learned == models and (int(kernels) > 0) == any(rooms)
 
 
 def test_an_absent_module_is_an_import_error(ports, tmp_path):
