@@ -89,7 +89,7 @@ def _stage(board: Board, files: dict[str, bytes], progress: Progress | None) -> 
             "some files, or on a small board use `id3 export --to python`, which needs no library"
         )
 
-    def report(sent: int, _size: int | None) -> None:
+    def report(sent: float, _size: float | None) -> None:
         if progress:
             progress(done + sent, total)
 

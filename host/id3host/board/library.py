@@ -65,7 +65,7 @@ class Library:
     def _archive(self, pool: ThreadPoolExecutor) -> bytes:
         """The index's length, the index, then the modules.
 
-        A line of the index has a path, where the module and its spare start, and the size of its machine code.
+        A line of the index has a path, the starts of the module and its spare, and its machine code's size.
         """
         hollows = dict.fromkeys(self.sources, "")
         if self._target.architecture in _WITH_SPARES:

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from serial.tools.list_ports_common import ListPortInfo
 
 from id3host.board import interpreter, open_board, ports
+from id3host.board.build import build
 from id3host.board.virtual import VirtualBoard
 from id3host.cli import main
 from id3host.console.errors import Failure
@@ -127,3 +128,13 @@ def test_micropython_on_path_is_used_if_recent(tmp_path, monkeypatch, version, u
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setattr(interpreter, "_install", lambda prefix: None)
     assert (interpreter.find_micropython() == program) == used
+
+
+def test_a_module_is_tried_on_the_board_to_see_that_it_fits(tmp_path):
+    def module(size):
+        (tmp_path / "model.py").write_text(f"inputs = bytearray({size})")
+        return build(tmp_path / "model.py", board.target)[1]
+
+    with open_board("virtual", heap=160 << 10) as board:
+        fits = [board.can_import(module(size)) for size in (60_000, 155_000, 60_000)]
+    assert fits == [True, False, True]
