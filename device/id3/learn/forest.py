@@ -22,14 +22,18 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
     status.begin("training", options["trees"] * table.row_count)
     random = Random(options["seed"])
     cells = max(_LEAST_CELLS, table.row_count // _ROWS_A_CELL)
-    drawn = 1
+    drawn, make = 1, Grower
     while drawn * drawn < len(columns) and drawn + 1 < len(columns):  # never all, or trees would be alike
         drawn += 1
+    if not table.classes:
+        from .regression import Averager as make
+
+        drawn = max(drawn, len(columns) >> 1)
     # Trees grown together share their buffers, but `max_nodes` is for each alone.
     together = 1 if options["max_nodes"] else options["trees"]
     forest = None
     for _ in range(options["trees"] // together):
-        grower = Grower(table, columns, options, random=random, cells=cells)
+        grower = make(table, columns, options, random=random, cells=cells)
         grower.search.work[DRAWN] = drawn
         for _ in range(together):
             yield from grower.grow(status)
@@ -41,4 +45,6 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
         else:
             forest = trees
             forest.notes = notes
+    if not table.classes:
+        grower.conclude(forest)
     return forest

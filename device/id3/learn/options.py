@@ -14,6 +14,7 @@ OPTIONS: "dict[str, tuple[Any, ...]]" = {
     "split": (str, "multiway", "binary", "subset"),
     "max_depth": (int, 0, None),
     "max_nodes": (int, 1, None),
+    "max_bytes": (int, 1, None),
     "seed": (int, None, None),
     "undecided": (str, "majority", "random"),
     "trees": (int, 1, 1000),
@@ -23,7 +24,7 @@ OPTIONS: "dict[str, tuple[Any, ...]]" = {
     "patience": (int, 1, 1 << 29),
     "prefer": (str, "size", "accuracy"),
 }
-COMMON = {"max_depth": None, "max_nodes": None, "seed": 0, "undecided": "majority"}
+COMMON = {"max_depth": None, "max_nodes": None, "max_bytes": None, "seed": 0, "undecided": "majority"}
 
 
 # A learner is a generator of (status, table, options) that returns a model. Each is imported when wanted.
@@ -45,6 +46,12 @@ def _forest() -> "Any":
     return learn
 
 
+def _boost() -> "Any":
+    from .boost import learn
+
+    return learn
+
+
 def _evolve() -> "Any":
     from .evolve import learn
 
@@ -57,11 +64,28 @@ ALGORITHMS: "dict[str, tuple[Any, dict[str, Any]]]" = {
     "id3": (_plain, {"criterion": "entropy", "split": "multiway"}),
     "cart": (_plain, {"criterion": "gini", "split": "binary"}),
     "forest": (_forest, {"criterion": "entropy", "split": "subset", "trees": 10}),
+    "boost": (_boost, {"split": "subset", "trees": None}),
     "evolve": (
         _evolve,
         {"generations": None, "seconds": None, "population": 20, "patience": 40, "prefer": "size"},
     ),
 }
+
+
+FOR_NUMBERS = ("auto", "cart", "forest", "boost")
+
+
+def learner(algorithm: str, for_number: bool) -> "Any":
+    if not for_number or algorithm in ("forest", "boost"):
+        return ALGORITHMS[algorithm][0]()
+    if algorithm not in FOR_NUMBERS:
+        raise ValueError(
+            "%s learns classes, and the label is a number: use %s, or another algorithm"
+            % (option("algorithm", algorithm), option("label_type", "str"))
+        )
+    from .regression import learn
+
+    return learn
 
 
 def settle(algorithm: "str | None", given: "dict[str, Any]") -> "dict[str, Any]":

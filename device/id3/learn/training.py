@@ -4,7 +4,7 @@ from .. import memory
 from ..errors import option
 from ..steps import Status, run
 from ..viper import const, expect
-from .options import ALGORITHMS, settle
+from .options import learner, settle
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -26,23 +26,29 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
         raise ValueError("train takes a table: make one with id3.read_csv or id3.Table")
     if not table.store:
         raise ValueError("the table is closed")
-    if not table.classes:
-        raise ValueError("the label '%s' is a number, which makes a regression problem" % table.label_name)
     if table.busy:
         raise ValueError("the table is already being trained on; wait for that, or read it again")
     options = settle(algorithm, given)
-    expect(table.row_count * len(table.columns) * (options.get("trees") or 1))
+    expect(table.row_count * len(table.columns) * (options.get("trees", 1) or 100))
     with memory.tidy:
-        learn = ALGORITHMS[options["algorithm"]][0]()
+        learn = learner(options["algorithm"], not table.classes)
+
+    def fitted() -> "Steps":
+        model = yield from learn(status, table, options)
+        if options["max_bytes"]:
+            from ..model.prune import fit
+
+            model = yield from fit(model, options["max_bytes"])
+        return model
 
     def once() -> "Steps":
         table.busy = True
         try:
             if not table.store.on_flash:
-                return (yield from learn(status, table, options))
+                return (yield from fitted())
             table.memory = memory.budget(None, table.memory, False)
             with memory.tidy:
-                return (yield from learn(status, table, options))
+                return (yield from fitted())
         finally:
             table.busy = False
             table.store.end()

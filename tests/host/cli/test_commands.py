@@ -197,11 +197,6 @@ def test_a_stray_word_is_named_by_its_own_line(where):
     assert "1 missing" in run("train", bad, "--missing", "wide").stderr
 
 
-def test_a_quantity_is_refused_as_a_label():
-    prices = save("prices.csv", [["size", "price"]] + [[str(n % 7), f"{n}.5"] for n in range(400)])
-    assert "'price' is a number, which makes a regression problem" in failure("train", prices)
-
-
 def test_column_files_give_the_librarys_own_model():
     Path("days").mkdir()
     for name, codes in (("outlook", "2001122"), ("wind", "0010101"), ("outputs", "1001110")):

@@ -1,0 +1,276 @@
+"""What the next tree of a boosted model should learn, as a weighted table of numbers.
+
+For a number, a row's target is its residual. For a class it is the Newton step of the row's log odds, and
+its weight is the loss's curvature, as in LogitBoost. Weights are rounded at random, so a row that is already
+well fitted is usually left out, and a long table is thinned to a sample.
+"""
+
+from array import array
+
+from ..data.store import Rows
+from ..memory import HEAP
+from ..viper import const, micropython, ptr8, ptr16, ptr32, words
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..data.table import Table
+    from ..random import Random
+    from ..steps import Steps
+
+UNIT = const(32)  # of a class's score, for log odds of 1
+TARGET_UNIT = const(8192)  # of a target, likewise
+MIDDLE = const(32768)  # the target of a row that needs no change
+_MOST_ROWS = const(16384)  # in a sample
+_FULL_RATE = const(16 << 9)  # at which a row in doubt has a weight of 16
+_ODDS = const(300)  # a score this far below the best has no chance
+_ZERO = const(1 << 29)  # added to every score, which may be negative
+_NO_VALUE = const(1 << 16)
+_THRESHOLD = const(1)
+_EQUALS = const(3)
+
+# Words of `job`.
+_ROW = const(0)  # the next in the table
+_KEPT = const(1)
+_TOTAL_WEIGHT = const(2)
+_FILLED = const(3)  # bytes of the buffer
+_DICE = const(4)
+_LABEL = const(5)
+_RATE = const(6)
+_NEW_TREES = const(7)  # the first that remembered scores lack
+_TREES = const(8)
+_REMEMBERED = const(9)  # rows
+_SCORES = const(10)  # for each row
+_CLASSES = const(11)
+_COLUMNS = const(12)
+_STEP = const(13)
+_BASES = const(14)  # then a weight for each class
+
+
+class Residuals:
+    """Stands in for `table`, with the rows and numbers that `draw` last gave it."""
+
+    classes = ()
+    store: "Any" = None
+    step = 1  # what a leaf's value of 1 adds to a score
+    weight = 0  # of all the rows
+    heft = 0  # 256 times the weight of a row that the model is in doubt about
+
+    def __init__(self, table: "Table", random: "Random", options: "dict[str, Any]") -> None:
+        self.table, self.random = table, random
+        self.columns, self.sizes, self.missing = table.columns, table.sizes, table.missing
+        self.lows, self.highs, self.label_name = table.lows, table.highs, table.label_name
+        self.memory = table.memory >> table.store.on_flash
+        classes, rows = len(table.classes), table.row_count
+        self.row_count = self.most = min(rows, _MOST_ROWS)
+        self.odds = array("H", bytes(2 * _ODDS + 2))
+        _tabulate(self.odds)
+        weights = [1] * (classes or 1)
+        self.bases, self.labels = [MIDDLE], [0]
+        full = 1 << 9
+        if classes:
+            masses = [count * weight for count, weight in zip(table.class_counts, weights)]
+            most = max(masses)
+            self.bases = [-sum([odds * most >> 15 > mass for odds in self.odds]) for mass in masses]
+            self.labels = [label for label in range(classes) if masses[label]]
+            if classes == 2:
+                self.bases, self.labels = [0, self.bases[1] - self.bases[0]], [1]
+            full = _FULL_RATE
+        self.full = full
+        self.rates = [min(self.full, 448 * self.most // rows) if rows > self.most else self.full] * len(
+            weights
+        )
+        scores = classes if classes > 2 else 1
+        self.job = job = words(_BASES)
+        job.extend(array("I", [_ZERO + base for base in self.bases[-scores:]] + weights))
+        job[_SCORES], job[_CLASSES], job[_COLUMNS] = scores, classes, len(table.sizes)
+        room = self.memory >> 2 if HEAP or table.store.on_flash else 1 << 28
+        job[_REMEMBERED] = min(rows, room // (4 * scores))
+        self.scores = words((job[_REMEMBERED] + 1) * scores)
+        self.width = len(table.sizes) + 4
+        self.buffer = bytearray(self.width * max(1, min(self.most, room // self.width)))
+        self.store = table.store
+
+    def draw(self, grower: "Any", label: int) -> "Steps":
+        """Weigh the rows for a tree that adds to the score of `label`. Return whether any are left."""
+        job, rates = self.job, self.rates
+        job[_LABEL], job[_STEP], job[_TREES] = label, self.step, len(grower.roots)
+        roots = array("I", grower.roots)
+        if not self.table.classes and not self.weight:
+            self.bases[0] = yield from self._mean()
+            job[_BASES] = _ZERO + self.bases[0]
+        while True:
+            rate = job[_RATE] = rates[label]
+            yield from self._pass(grower.nodes, grower.extras, roots)
+            job[_NEW_TREES] = len(roots)
+            kept = job[_KEPT]
+            if kept <= self.most:
+                break
+            rates[label] = rate * (7 * self.most >> 3) // kept
+        if kept < self.most >> 1:
+            rates[label] = min(self.full, rate + (rate >> 1) + 1)
+        self.row_count, self.weight, self.heft = kept, job[_TOTAL_WEIGHT], rate >> 1
+        return kept
+
+    def close(self) -> None:
+        if self.store is not self.table.store:
+            self.store.close()
+        self.store = self.table.store
+
+    def _mean(self) -> "Steps":
+        store, total = self.table.store, 0
+        store.begin(self.memory)
+        for cells, order, first, last in store.spans(0, self.table.row_count):
+            total += _add_up(cells, order, first, last, len(self.sizes))
+            yield
+        return total // self.table.row_count
+
+    def _pass(self, nodes: array, extras: array, roots: array) -> "Steps":
+        job, store, buffer, spilled = self.job, self.table.store, self.buffer, None
+        self.close()
+        job[_ROW] = job[_KEPT] = job[_TOTAL_WEIGHT] = job[_FILLED] = 0
+        job[_DICE] = self.random.below(1 << 20)
+        store.begin(self.memory)
+        for cells, order, first, last in store.spans(0, self.table.row_count):
+            while first < last:
+                if job[_FILLED] == len(buffer) and job[_KEPT] < self.most:
+                    if not spilled:
+                        from ..data.blocks import Blocks
+
+                        self.store = spilled = Blocks(self.width, 0)
+                    spilled.file.write(buffer)
+                    job[_FILLED] = 0
+                first = _weigh(
+                    cells,
+                    order,
+                    first,
+                    last,
+                    job,
+                    self.scores,
+                    nodes,
+                    extras,
+                    roots,
+                    self.odds,
+                    buffer,
+                    len(buffer),
+                    self.most,
+                )
+                yield
+        store.end()
+        rest = memoryview(buffer)[: job[_FILLED]]
+        if spilled:
+            spilled.file.write(rest)
+            spilled.rows = job[_KEPT]
+        else:
+            self.store = Rows(rest, self.width)
+
+
+@micropython.viper
+def _tabulate(odds: ptr16):
+    """odds[n] = 32768 * exp(-n / UNIT)"""
+    exact = 1 << 24
+    for at in range(_ODDS):
+        odds[at] = exact + 256 >> 9
+        exact -= exact * 63 >> 11
+
+
+@micropython.viper
+def _add_up(cells: ptr8, order: ptr32, first: int, last: int, label_at: int) -> int:
+    total = 0
+    for at in range(first, last):
+        total += cells[order[at] + label_at] | cells[order[at] + label_at + 1] << 8
+    return total
+
+
+@micropython.viper
+def _weigh(
+    cells: ptr8, order: ptr32, first: int, last: int, job: ptr32, scores: ptr32,
+    nodes: ptr32, extras: ptr32, roots: ptr32, odds: ptr16, buffer: ptr8, room: int, most: int
+) -> int:  # fmt: skip
+    """Bring rows' scores up to date, and copy those that have weight. Return where to go on from."""
+    count = job[_SCORES]
+    classes = job[_CLASSES]
+    columns = job[_COLUMNS]
+    label = job[_LABEL]
+    trees = job[_TREES]
+    step = job[_STEP]
+    rate = job[_RATE]
+    dice = job[_DICE]
+    filled = job[_FILLED]
+    kept = job[_KEPT]
+    index = job[_ROW]
+    effort = 4000
+    while first < last and effort > 0 and (filled < room or kept >= most):
+        row = order[first]
+        first += 1
+        tree = job[_NEW_TREES]
+        own = index * count
+        if index >= job[_REMEMBERED]:
+            own = job[_REMEMBERED] * count
+            tree = 0
+        index += 1
+        if not tree:
+            for at in range(count):
+                scores[own + at] = job[_BASES + at]
+        effort -= trees - tree + 1 + (count >> 2)
+        while tree < trees:
+            at = roots[tree] << 2
+            tree += 1
+            head = nodes[at]
+            while head & 7:
+                cell = cells[row + (head >> 16)]
+                operand = nodes[at + 2]
+                if not cell:
+                    branch = head >> 4 & 1
+                elif head & 7 == _THRESHOLD:
+                    branch = int(cell > operand & 255)
+                elif head & 7 == _EQUALS:
+                    branch = int(cell != operand)
+                else:
+                    branch = extras[operand + (cell >> 5)] >> (cell & 31) & 1 ^ 1
+                at = nodes[at + 1] + branch << 2
+                head = nodes[at]
+            scores[own + (head >> 8 if count > 1 else 0)] += (nodes[at + 2] - _NO_VALUE) * step
+        actual = cells[row + columns]
+        if classes:
+            best = _ZERO if count == 1 else 0  # of two classes, the first always scores 0
+            for at in range(own, own + count):
+                if scores[at] > best:
+                    best = scores[at]
+            whole = odds[best - _ZERO] if count == 1 and best - _ZERO < _ODDS else 0
+            for at in range(own, own + count):
+                if best - scores[at] < _ODDS:
+                    whole += odds[best - scores[at]]
+            at = best - scores[own + (label if count > 1 else 0)]
+            miss = (odds[at] << 15) // whole if at < _ODDS else 0
+            if actual - 1 == label:
+                miss = 32768 - miss
+            hit = 32768 - miss if miss < 24576 else 8193  # which keeps a step under 4
+            weight = (miss * hit >> 17) * (rate * job[_BASES + count + actual - 1])
+        else:
+            weight = rate << 11
+        dice = dice * 1229 + 1 & 0xFFFFF
+        weight = weight + dice >> 20
+        if weight:
+            kept += 1
+            if kept <= most:
+                if classes:
+                    target = (1 << 28) // hit
+                    target = MIDDLE + target if actual - 1 == label else MIDDLE - target
+                else:
+                    target = MIDDLE + ((actual | cells[row + columns + 1] << 8) + _ZERO - scores[own] >> 1)
+                    target = 0 if target < 0 else 65535 if target > 65535 else target
+                for at in range(columns):
+                    buffer[filled + at] = cells[row + at]
+                filled += columns + 4
+                buffer[filled - 4] = target & 255
+                buffer[filled - 3] = target >> 8
+                buffer[filled - 2] = weight & 255
+                buffer[filled - 1] = weight >> 8
+                job[_TOTAL_WEIGHT] += weight
+    job[_DICE] = dice
+    job[_FILLED] = filled
+    job[_KEPT] = kept
+    job[_ROW] = index
+    return first
