@@ -137,11 +137,23 @@ class CautiousGrower(Grower):
             parent.needed = test.needed = True
         if test.needed or not test.doubts or test.saved >= test.proof:
             parent.saved += test.saved
-            errors = test.errors + _leaf_errors(nodes, counts, child, child + test.branches)
-            if test.needed or errors < _expected_errors(nodes, counts, node):
+            if self.class_weights:
+                leaves = [at for at in range(child, child + test.branches) if not nodes[4 * at] & 7]
+                errors, alone = sum(map(self._weighted_errors, leaves)), self._weighted_errors(node)
+            else:
+                errors = _leaf_errors(nodes, counts, child, child + test.branches)
+                alone = _expected_errors(nodes, counts, node)
+            errors += test.errors
+            if test.needed or errors < alone:
                 parent.errors += errors
                 return
         self.cut(node)
+
+    def _weighted_errors(self, node: int) -> int:
+        nodes, at = self.nodes, 4 * node
+        entries = self.counts[nodes[at - 1] if at else 0 : nodes[at + 3]]
+        weight = self.class_weights.of_an_error(entries, nodes[at] >> 8 & 255)
+        return _expected_errors(nodes, self.counts, node) * weight // self.class_weights.mean
 
     def _holds_a_class(self, first: int, count: int) -> bool:
         for end in range(4 * first + 3, 4 * (first + count), 4):
@@ -154,7 +166,8 @@ class CautiousGrower(Grower):
     def _surplus(self, few: bool) -> int:
         """Return the entropy that the best test saves less what it was charged, in 16ths of a bit."""
         work = self.search.work
-        saved, shift = work[WHOLE] - work[COST], work[SHIFT]
+        whole = self.class_weights.whole_cost(work) if self.class_weights else work[WHOLE]
+        saved, shift = whole - work[COST], work[SHIFT]
         if few and work[KIND] == THRESHOLD:  # the search left this charge out
             saved -= work[TERMS + work[CHOICES] - 1] // (work[CHOICES] - 1)
         return (saved + (1 << (11 - shift))) >> (12 - shift)

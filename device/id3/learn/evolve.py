@@ -27,18 +27,25 @@ _PREFERENCES = {"size": 4, "accuracy": 6}
 
 
 def learn(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
-    max_depth, max_nodes = options["max_depth"], options["max_nodes"]
-    seed, generations, seconds = options["seed"], options["generations"], options["seconds"]
-    population, patience, prefer = options["population"], options["patience"], options["prefer"]
+    try:
+        yield from _evolve(status, table, options)
+    except MemoryError:
+        if status.result is None:
+            raise
+        status.result.notes = list(status.result.notes) + ["memory ran out, so this is the best tree so far"]
+    return status.result
+
+
+def _evolve(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
+    generations, seconds = options["generations"], options["seconds"]
     if seconds:
         from ..stopwatch import Stopwatch
 
         watch, elapsed, allowed = Stopwatch(), 0, int(seconds * 1000)
 
-    random = Random(seed)
     status.begin("training", 0)
     cells = yield from _cells(table)
-    evolution = _Evolution(status, table, cells, max_depth, max_nodes, _price(table, prefer), random)
+    evolution = _Evolution(status, table, cells, options)
     yield from evolution.admit(_NO_LIMIT, [])  # the greedy tree, so that there is always a result
     evolution.genes.narrow()
 
@@ -46,7 +53,7 @@ def learn(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
     generations = generations or (_NO_LIMIT if timed else _GENERATIONS)
     status.begin("evolving", allowed if timed else generations)
     status.generation = 0
-    for _ in evolution.run(population, generations, patience):
+    for _ in evolution.run(options["population"], generations, options["patience"]):
         if seconds:
             elapsed += watch.lap()
             if elapsed // 1000 >= allowed:
@@ -55,26 +62,17 @@ def learn(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
         yield
     status.done = status.total
     yield
-    return status.result
 
 
 class _Evolution:
     """The population. Its best tree so far is kept in `status.result`."""
 
-    def __init__(
-        self,
-        status: "Any",
-        table: "Table",
-        cells: bytearray,
-        max_depth: "int | None",
-        max_nodes: "int | None",
-        price: int,
-        random: Random,
-    ) -> None:
+    def __init__(self, status: "Any", table: "Table", cells: bytearray, options: "dict[str, Any]") -> None:
         self.status, self.table = status, table
         columns, self.notes = usable(table)
-        self.genes = Genes(table, columns, price, random)
-        self.fitness = Fitness(table, cells, self.genes)
+        self.genes = Genes(table, columns, _price(table, options["prefer"]), Random(options["seed"]))
+        self.fitness = Fitness(table, cells, self.genes, options.get("weights"))
+        max_depth, max_nodes = options["max_depth"], options["max_nodes"]
         self.most_tests = (max_nodes - 1) >> 1 if max_nodes else _NO_LIMIT
         self.depth = self.most_tests if max_depth is None else min(max_depth, self.most_tests)
         self.genomes: dict[int, Genome] = {}  # by cost, so that copies of one tree cannot take over

@@ -66,6 +66,8 @@ def express(table: "Table", fitness: "Fitness", genome: "Genome") -> "Steps":
         builder.split(node, kind, column, operand, first[0], no.missing if missing else larger, missing)
         stack += (second, first)
         yield
+    if fitness.weights:
+        fitness.weights.apply(builder.nodes, builder.counts)
     tree = Tree(
         table.columns,
         table.label_name,

@@ -24,7 +24,10 @@ _MANY_ROWS = const(512)  # a pass over fewer is too short to yield after
 class Fitness:
     """Keeps the rows lined up as the grower's store does: a node's are a run, from `start` to `end`."""
 
-    def __init__(self, table: "Table", cells: bytearray, genes: "Genes") -> None:
+    def __init__(self, table: "Table", cells: bytearray, genes: "Genes", weights: "Any" = None) -> None:
+        self.weights = weights
+        if weights:
+            weights.steer(genes.search)
         self.genes = genes
         self.label_at = len(table.columns)
         self.rows = Rows(cells, self.label_at + 1)
@@ -86,7 +89,9 @@ class Fitness:
     def weigh(self, start: int, end: int) -> int:
         """Return the cost of a run as a leaf, and describe it in `leaf` and `counts`."""
         tally_cells(self.cells, self.order, start, end, self.label_at, self.tally)
-        return _cost(self.tally, len(self.counts), self.genes.search.work, self.leaf, self.counts)
+        present = self.leaf[0] = _list_counts(self.tally, len(self.counts), self.counts)
+        counts = self.weights.weighted(self.counts[:present]) if self.weights else self.counts
+        return _cost(counts, self.leaf, self.genes.search.work)
 
 
 @micropython.viper
@@ -103,21 +108,26 @@ def _divide(cells: ptr8, order: ptr32, start: int, end: int, column: int, member
 
 
 @micropython.viper
-def _cost(tally: ptr32, classes: int, work: ptr32, leaf: ptr32, counts: ptr32) -> int:
+def _list_counts(tally: ptr32, classes: int, counts: ptr32) -> int:
+    present = 0
+    for label in range(classes):
+        if tally[label + 1]:
+            counts[present] = tally[label + 1] << 8 | label
+            tally[label + 1] = 0
+            present += 1
+    return present
+
+
+@micropython.viper
+def _cost(counts: ptr32, leaf: ptr32, work: ptr32) -> int:
     size = 0
     most = 0
-    present = 0
     entropy = 0  # in 32nds of a bit
-    for label in range(classes):
-        count = tally[label + 1]
-        if count:
-            tally[label + 1] = 0
-            counts[present] = count << 8 | label
-            present += 1
-            size += count
-            entropy -= int(term(work, count, 11))
-            if count > most:
-                most = count
-                leaf[1] = label
-    leaf[0] = present
+    for at in range(leaf[0]):
+        count = counts[at] >> 8
+        size += count
+        entropy -= int(term(work, count, 11))
+        if count > most:
+            most = count
+            leaf[1] = counts[at] & 255
     return (size - most) * ERROR + (entropy + int(term(work, size, 11)) >> 1)

@@ -4,7 +4,7 @@ from ..random import Random
 from ..viper import const
 from .grow import Grower
 from .identifiers import usable
-from .search import DRAWN
+from .search import DRAWN, LEAST
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -35,8 +35,12 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
     for _ in range(options["trees"] // together):
         grower = make(table, columns, options, random=random, cells=cells)
         grower.search.work[DRAWN] = drawn
-        for _ in range(together):
+        if grower.class_weights:  # pure leaves would answer alike whatever the weights
+            grower.search.work[LEAST] = grower.class_weights.least_leaf()
+        for number in range(together):
             yield from grower.grow(status)
+            if not number:
+                grower.expect_trees(together - 1)
         trees = yield from grower.model(short_decimals=False)
         if forest:
             from ..model.nodes import join

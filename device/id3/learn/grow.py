@@ -103,6 +103,9 @@ class Grower:
             equal_bins = shape == _MULTIWAY and table.lows[index] is None
             shapes[index] = shape if column.kind != NUMBER else _RANGES if equal_bins else _THRESHOLD
         self.search = Search(table, columns, shapes, options["criterion"], **settings)
+        self.class_weights: Any = options.get("weights") if table.classes else None
+        if self.class_weights:
+            self.class_weights.steer(self.search)
         self.nodes, self.counts, self.extras = words(0), words(0), words(0)
         self.roots: list[int] = []
         self.path = path = words(_LEVELS)
@@ -129,7 +132,7 @@ class Grower:
                 if not self.accept(path[_NODE]):
                     work[_KIND] = 0
             elif request == _FINISH:
-                self.finish(path[_NODE])
+                self._finish(path[_NODE])
             elif request == _EXAMINE:
                 if not (yield from self.examine(path[_NODE])):
                     path[_STAGE] = _OPENING
@@ -148,6 +151,15 @@ class Grower:
                 if not request:
                     return
 
+    def _finish(self, node: int) -> None:
+        if self.class_weights:
+            child = self.nodes[4 * node + 1]
+            self.class_weights.relabel(self.nodes, self.counts, node, node + 1)
+            self.class_weights.relabel(
+                self.nodes, self.counts, child, self.path[self.path[_TOP] + _LEVEL_SIZE + _CHILDREN_END]
+            )
+        self.finish(node)
+
     def cut(self, node: int) -> None:
         """Make the node just finished a leaf again. Its subtree is all at the end of the arrays."""
         nodes, path, at = self.nodes, self.path, 4 * node
@@ -162,6 +174,8 @@ class Grower:
         table.store.end()
         # In place: a copy might not fit.
         counts[nodes[size - 1] :] = nodes[size:] = self.extras[self.path[_EXTRA_COUNT] :] = array("I")
+        if self.class_weights:
+            self.class_weights.apply(nodes, counts)
         tree = Tree(
             table.columns,
             table.label_name,
@@ -210,6 +224,11 @@ class Grower:
         path[_LEVELS + _NEXT_CHILD] = root
         self.search.work[_END] = 0
 
+    def expect_trees(self, count: int) -> None:
+        """Make room for more trees like those so far, while the heap is still in few pieces."""
+        size, grown = self.path[NODE_COUNT], len(self.roots)
+        self._make_room(size * count // grown, self.nodes[4 * size - 1] * count // grown)
+
     def _make_room(self, node_count: int, count_count: int) -> None:
         path, size = self.path, 4 * self.path[NODE_COUNT]
         for room, buffer, needed in (
@@ -219,7 +238,10 @@ class Grower:
             (_PATH_ROOM, path, path[_TOP] + 2 * _LEVEL_SIZE),
         ):
             if needed > path[room]:
-                buffer.extend(words(needed + (needed >> 2) + 64 - len(buffer)))
+                spare = needed + (needed >> 3) + 64 - len(buffer)
+                piece = words(min(spare, 512))  # in pieces, so as not to need the room twice
+                for _ in range(-(-spare // len(piece))):
+                    buffer.extend(piece)
                 path[room] = len(buffer)
 
 

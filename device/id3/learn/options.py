@@ -15,6 +15,7 @@ OPTIONS: "dict[str, tuple[Any, ...]]" = {
     "max_depth": (int, 0, None),
     "max_nodes": (int, 1, None),
     "max_bytes": (int, 1, None),
+    "class_weight": (dict, "balanced"),
     "seed": (int, None, None),
     "undecided": (str, "majority", "random"),
     "trees": (int, 1, 1000),
@@ -24,7 +25,14 @@ OPTIONS: "dict[str, tuple[Any, ...]]" = {
     "patience": (int, 1, 1 << 29),
     "prefer": (str, "size", "accuracy"),
 }
-COMMON = {"max_depth": None, "max_nodes": None, "max_bytes": None, "seed": 0, "undecided": "majority"}
+COMMON = {
+    "max_depth": None,
+    "max_nodes": None,
+    "max_bytes": None,
+    "class_weight": None,
+    "seed": 0,
+    "undecided": "majority",
+}
 
 
 # A learner is a generator of (status, table, options) that returns a model. Each is imported when wanted.
@@ -115,7 +123,7 @@ def _check(name: str, value: "Any", kind: type, *allowed: "Any") -> None:
         if not (isinstance(value, (int, float)) and allowed[0] < value < allowed[1]):
             refuse(name, "a number above %s and under %s" % allowed, value)
     elif kind is dict:
-        if value not in allowed and not isinstance(value, dict):
+        if not isinstance(value, dict) and value not in allowed:
             refuse(name, "%r or a dict by label" % allowed, value)
     elif allowed[0] is not None:
         check_count(name, value, *allowed)

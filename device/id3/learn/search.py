@@ -100,7 +100,8 @@ SLOT_LABEL = const(2)
 _TOTAL_TERM = const(3)
 _LEFT_TERM = const(4)
 _RIGHT_TERM = const(5)
-SUM_SIZE = const(6)
+_WEIGHT = const(6)  # by label, not by slot: see `weights`
+SUM_SIZE = const(7)
 
 # Each column's word of _COLUMNS is index << 16 | _HAS_MISSING | grain << 12 | shape << 8 | bins.
 _HAS_MISSING = const(1 << 15)

@@ -32,6 +32,10 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
     expect(table.row_count * len(table.columns) * (options.get("trees", 1) or 100))
     with memory.tidy:
         learn = learner(options["algorithm"], not table.classes)
+        if options["class_weight"]:
+            from .weights import Weights
+
+            options["weights"] = Weights(table, options["class_weight"])
 
     def fitted() -> "Steps":
         model = yield from learn(status, table, options)
@@ -42,8 +46,8 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
         return model
 
     def once() -> "Steps":
-        table.busy = True
         try:
+            table.busy = True
             if not table.store.on_flash:
                 return (yield from fitted())
             table.memory = memory.budget(None, table.memory, False)
