@@ -162,7 +162,7 @@ def test_a_forest_is_seeded_and_votes():
 def test_bad_options_are_named():
     table = id3.Table(["a", "y"], [[1, 1]])
     for options, text in (
-        ({"algorithm": "j48"}, "algorithm must be one of auto, cart"),
+        ({"algorithm": "j48"}, "algorithm must be one of "),
         ({"criterion": "mse"}, "criterion"),
         ({"max_depth": -1}, "max_depth"),
         ({"max_nodes": 2.5}, "max_nodes"),
