@@ -16,6 +16,7 @@ from reference import DATASETS, require_shared
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+import id3
 from id3.keys import float_of
 from id3.model.nodes import Node
 from id3host import from_sklearn
@@ -26,15 +27,12 @@ from id3host.export import to_mpy
 
 LEAVES = 100
 ROWS = 40
-# What is compared with what, and the least ratio that is aimed for.
+# What is compared with what, and the least ratio that is aimed for with one tree and with ten.
 TARGETS = (
-    ("straight-line viper, h", "emlearn", 2),
-    ("walker, h", "emlearn", 0.85),
-    ("walker, h", "emlearn + argmax", 3),
-    ("predict, ints", "m2cgen, ints", 2),
-    ("predict, ints", "m2cgen + argmax, ints", 2),
-    ("predict, floats", "m2cgen, floats", 2),
-    ("predict, floats", "m2cgen + argmax, floats", 2),
+    ("straight-line viper, h", "emlearn", 2, 2),
+    ("walker, h", "emlearn", 2, 1.5),
+    ("predict, ints", "m2cgen + argmax, ints", 2, 2),
+    ("predict, floats", "m2cgen + argmax, floats", 2, 2),
 )
 
 
@@ -62,7 +60,7 @@ def emlearn_text(tree):
 
 
 def measure(board, estimator, rows, emlearn, repeats, only):
-    """Yield each runner's name, microseconds a call, and cost to set up; None if the board has no room."""
+    """Give the board every runner's form of the model, and time them."""
     tree = from_sklearn(estimator, voting="hard")
     text, splits = emlearn_text(tree)
     board.upload(tree.to_bytes(), "model.id3")
@@ -86,7 +84,11 @@ def measure(board, estimator, rows, emlearn, repeats, only):
         runners[f"predict, {kind}s"] = ("plain", kind)
         runners[f"m2cgen, {kind}s"] = ("m2cgen", kind, False)
         runners[f"m2cgen + argmax, {kind}s"] = ("m2cgen", kind, True)
+    return timed(board, tree, runners, rows, repeats, only)
 
+
+def timed(board, tree, runners, rows, repeats, only):
+    """Yield each runner's name, microseconds a call, and cost to set up; None if the board has no room."""
     expected = [tree.predict(row) for row in rows.tolist()]
     for name, (function, *arguments) in runners.items():
         if only not in name:
@@ -102,6 +104,17 @@ def measure(board, estimator, rows, emlearn, repeats, only):
         if answers != expected:
             raise Failure(f"{name} gives other answers than the library")
         yield name, nanoseconds / 1000, cost
+
+
+def show(name, taken, cost):
+    line = taken and f"{taken:10.3f} us; set up in {cost[0]:5} ms and {cost[1]:7,} bytes"
+    click.echo(f"  {name:28}{line or 'out of memory'}")
+
+
+def boosted(inputs, labels):
+    names = [f"x{at}" for at in range(inputs.shape[1])]
+    rows = numpy.column_stack([inputs, labels]).tolist()
+    return id3.train(id3.Table([*names, "digit"], rows, categorical=["digit"]), "boost", max_bytes=4096)
 
 
 def with_hard_votes(estimator):
@@ -134,18 +147,31 @@ def main(spec, emlearn, only):
         if emlearn:
             board.upload(emlearn.read_bytes(), "emlearn_trees.mpy")
         repeats = 500 if spec == "virtual" else 50
-        for title, estimator in estimators.items():
+        for case, (title, estimator) in enumerate(estimators.items()):
             click.echo(f"{title} of {LEAVES} leaves on {board.info}")
             times = {}
             estimator.fit(inputs, labels)
             for name, taken, cost in measure(board, estimator, rows, emlearn, repeats, only):
                 times[name] = taken
-                line = taken and f"{taken:10.3f} us; set up in {cost[0]:5} ms and {cost[1]:7,} bytes"
-                click.echo(f"  {name:28}{line or 'out of memory'}")
-            for ours, theirs, target in TARGETS:
+                show(name, taken, cost)
+            for ours, theirs, *targets in TARGETS:
                 if times.get(ours) and times.get(theirs):
                     ratio = times[theirs] / times[ours]
-                    click.echo(f"  {ours} against {theirs}: {ratio:.2f} times the speed (target {target})")
+                    click.echo(
+                        f"  {ours} against {theirs}: {ratio:.2f} times the speed (target {targets[case]})"
+                    )
+        model = boosted(inputs, labels)
+        click.echo(
+            f"{len(model.roots)} boosted trees in {len(model.to_bytes()):,} bytes (target 300 us on a Pico)"
+        )
+        board.upload(model.to_bytes(), "model.id3")
+        runners = {
+            "walker, h": ("walker", "h"),
+            "walker, f": ("walker", "f"),
+            "predict, ints": ("plain", "int"),
+        }
+        for result in timed(board, model, runners, rows, repeats, only):
+            show(*result)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from .tree import Tree
+
 _MAGIC = const(b"\x89id3")
 _HEADER = const("<4s4H5I")
 _HEADER_SIZE = const(32)
@@ -40,7 +42,7 @@ def version(file: "Any") -> int:
     return checksum == 0x2144DF1C and int.from_bytes(start[4:], "little")
 
 
-def read(file: "Any", Tree: "Any") -> "Any":
+def read(file: "Any", make: "type[Tree]") -> "Tree":
     """Return the model in a file that `version` has just passed."""
     size = file.seek(0, 1)
     file.seek(0)
@@ -67,7 +69,7 @@ def read(file: "Any", Tree: "Any") -> "Any":
         at = end
     require(at == len(text) and classes < 256 and soft < 2 and not roots[0])
     _check(nodes, counts, extras, roots, columns, labels)
-    return Tree(columns, text[1], labels, text[0], nodes, counts, extras, roots, bool(soft))
+    return make(columns, text[1], labels, text[0], nodes, counts, extras, roots, bool(soft))
 
 
 def label_of(text: str) -> "Any":

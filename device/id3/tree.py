@@ -1,4 +1,4 @@
-"""A trained model, and the walk that answers a row with one tree. docs/format.md describes the arrays.
+"""A trained model, and the walk that answers a row. docs/format.md describes the arrays.
 
 With `columns` and `loading` this must fit 8 KB of a board's heap, so all else is imported when called for.
 """
@@ -115,7 +115,7 @@ class Tree(Methods):
         """Return the label or number for raw values in column order, or for a dict of them by name."""
         try:
             return _walk(self, row)
-        except Exception:  # a forest, a dict or a number as text, say
+        except Exception:  # a number came as text, say: the long way takes it, or names the fault
             pass
         return _long_way(self, row)
 
@@ -141,14 +141,18 @@ def _long_way(tree: Tree, row: "Any") -> "Any":
 
 @micropython.viper
 def _walk(tree, row):  # type: ignore[no-untyped-def]
-    """Return a plain tree's label, going as `Node.step` does and reading only the values that it tests.
+    """`predict`, which for trees that vote goes as `Node.step` does, reading only the values that it tests.
 
     Machine code is large: `if a - b` takes half the room of `if a != b`.
     """
     none, first, sequences, buffer, owner = _OBJECTS
     columns = tree.columns
-    if tree.roots[-1] or tree.answer or not isinstance(row, sequences) or int(len(row)) - int(len(columns)):
-        raise TypeError
+    others = int(len(tree.roots)) - 1  # the trees still to ask, after this one
+    if tree.answer or tree.soft or not isinstance(row, sequences) or int(len(row)) - int(len(columns)):
+        return _long_way(tree, row)
+    forest = others
+    if forest:
+        votes = [first] * len(tree.labels)
     if int(get_ident()) - int(owner):
         buffer = buffer + buffer
     nodes = ptr32(tree.nodes)
@@ -158,53 +162,57 @@ def _walk(tree, row):  # type: ignore[no-untyped-def]
     sign = uint(1) << 31
     at = 0
     while True:
-        head = nodes[at]
-        operand = nodes[at + 2]
-        kind = head & 7
-        if not kind:
-            break
-        raw = row[head >> 16]
-        if kind - 1 >> 1:  # a test of categories
-            value = int(columns[head >> 16].code(raw))
-        else:
-            value = 0
-            if raw is not none:
-                buffer[first] = raw
-                size = bits[0] & int(sign - 1)
-                if size <= int(uint(255) << 23):  # not NaN
-                    value = int(sign - size if bits[0] - size else sign + size)
-        branch = head >> 4 & 1  # where a missing value goes, of two branches
-        if 1 << kind & _MANY_BRANCHES:
-            branch = operand if kind - _RANGES else extras[operand]
-            if not value:
-                if not head & _SAW_MISSING:
-                    break
-            elif kind - _RANGES:
-                if value > operand:
-                    break
-                branch = value - 1
+        while True:
+            head = nodes[at]
+            operand = nodes[at + 2]
+            kind = head & 7
+            if not kind:
+                break
+            raw = row[head >> 16]
+            if kind - 1 >> 1:  # a test of categories
+                value = int(columns[head >> 16].code(raw))
             else:
-                branch -= 1
-                while branch and uint(value) <= uint(extras[operand + branch]):
+                value = 0
+                if raw is not none:
+                    buffer[first] = raw
+                    size = bits[0] & int(sign - 1)
+                    if size <= int(uint(255) << 23):  # not NaN
+                        value = int(sign - size if bits[0] - size else sign + size)
+            branch = head >> 4 & 1  # where a missing value goes, of two branches
+            if 1 << kind & _MANY_BRANCHES:
+                branch = operand if kind - _RANGES else extras[operand]
+                if not value:
+                    if not head & _SAW_MISSING:
+                        break
+                elif kind - _RANGES:
+                    if value > operand:
+                        break
+                    branch = value - 1
+                else:
                     branch -= 1
-        elif value:
-            if not kind - _THRESHOLD:
-                branch = int(uint(value) > uint(operand))
-            elif kind - _SUBSET:
-                branch = int(value != operand)
-            else:
-                branch = extras[(value >> 5) + operand] >> (value & 31) & 1 ^ 1
-        at = nodes[at + 1] + branch << 2
+                    while branch and uint(value) <= uint(extras[operand + branch]):
+                        branch -= 1
+            elif value:
+                if not kind - _THRESHOLD:
+                    branch = int(uint(value) > uint(operand))
+                elif kind - _SUBSET:
+                    branch = int(value != operand)
+                else:
+                    branch = extras[(value >> 5) + operand] >> (value & 31) & 1 ^ 1
+            at = nodes[at + 1] + branch << 2
+        label = head >> 8 & 255
+        if not forest:
+            break
+        votes[label] = int(votes[label]) + 1
+        if not others:
+            label = int(votes.index(max(votes)))
+            break
+        at = int(tree.roots[others]) << 2
+        others -= 1
     bits[0] = held
-    return tree.labels[head >> 8 & 255]
+    return tree.labels[label]
 
 
 if type(_walk) is type(load):  # not compiled as viper
     from .views import unsigned as ptr
     from .viper import ptr32, uint
-
-
-def __getattr__(name):  # type: ignore[no-untyped-def]  # until no import of these from here is left
-    from . import columns, untidy
-
-    return getattr(untidy if name == "fold" else columns, name)

@@ -106,17 +106,13 @@ class Methods:
             0
         ]
 
-    def step(self: "Any", node: int, value: int) -> int:
-        from .nodes import Node
-
-        return Node(self, node).step(value)
-
     def walk(self: "Any", node: int, steps: int, row: "Any", cells: "Any", first: int) -> int:
+        from .nodes import Node
         from .rows import encode
 
         if first < 0:
             cells, first = encode(self, row), 0
         while steps and self.nodes[4 * node] & 7:
-            node, last = self.step(node, cells[first + (self.nodes[4 * node] >> 16)]), node
+            node, last = Node(self, node).step(cells[first + (self.nodes[4 * node] >> 16)]), node
             steps = node != last and steps - 1
         return node

@@ -163,6 +163,8 @@ def cap(tree: "Tree", most: int) -> "Steps":
     most = max(most, len(tree.roots))
     if tree.node_count <= most:
         return tree
+    if not tree.counts:
+        raise ValueError("a model that keeps no counts cannot be cut")
     trimmer = Trimmer(tree, False)
     yield from trimmer.measure()
     yield from _price_out(trimmer, most)

@@ -93,17 +93,14 @@ def _narrow(table: "Table", tree: "Tree", target: int) -> "tuple[int, int]":
     start, end = 0, table.row_count
     path = _path(tree, target)
     for node, following in zip(path, path[1:]):
-        index = Node(tree, node).column_index
+        test = Node(tree, node)
+        index = test.column_index
         # Ask the tree itself where a value from each bin goes.
         if table.columns[index].kind == NUMBER:
             values = [0] + list(table.highs[index])
         else:
             values = [0] + [tree.columns[index].code(name) for name in table.columns[index].categories]
-        row = words(len(tree.columns))
-        route = bytearray(len(values))
-        for cell, value in enumerate(values):
-            row[index] = value
-            route[cell] = tree.walk(node, 1, None, row, 0) != following
+        route = bytearray([test.step(value) != following for value in values])
         sizes = _histogram(table, start, end, index, len(values))
         bounds = words(5)
         bounds[0], bounds[2] = start, end

@@ -10,6 +10,7 @@ import id3
 from id3.keys import key_of
 from id3.model.nodes import RANGES, Node
 from id3.model.routes import LIMITS, ZERO
+from id3.model.rows import decide_rows
 from id3.score.evaluation import Score, examples
 from id3.tree import Tree
 from id3.viper import words
@@ -100,7 +101,7 @@ def _generated(tree: Tree) -> list[_Row]:
     for _ in range(_GENERATED_ROWS):
         for at, pool in enumerate(choices):
             cells[at] = draw.choice(pool)
-        rows.append((list(cells), tree.decide(None, cells, 0)))
+        rows.append((list(cells), decide_rows(tree, cells, len(cells), 1)[0]))
     return rows
 
 

@@ -93,6 +93,9 @@ def test_damage_under_a_right_checksum_is_refused_or_harmless():
 def test_to_bytes_needs_room_for_only_one_copy():
     if not ON_BOARD:
         skip("only MicroPython counts what is allocated")
+    gc.collect()
+    if gc.mem_free() < 150_000:
+        skip("needs 150 KB of heap, as the collector is off")
     tree = random_model(1, 400)
     tree.to_bytes()  # so that nothing is imported below
     gc.collect()

@@ -43,18 +43,16 @@ def by_hand(labels, stumps):
 
 
 def every_kind():
-    with_recipe = random_model(2, 30)
-    with_recipe.recipe = b"\1\0\xff"
-    with_unit = random_model(3, 12, trees=3, soft=True)
-    with_unit.columns[0].unit = "\u00b5m"
-    return [
-        with_recipe,
-        with_unit,
-        lean(random_model(4, 20, trees=2)),
-        boosted(5),
-        regression(6),
-        regression(7, 3),
-    ]
+    tree = random_model(2, 30)
+    tree.recipe = b"\1\0\xff"
+    yield tree
+    tree = random_model(3, 12, trees=3, soft=True)
+    tree.columns[0].unit = "\u00b5m"
+    yield tree
+    yield lean(random_model(4, 20, trees=2))
+    yield boosted(5)
+    yield regression(6)
+    yield regression(7, 3)
 
 
 def test_scores_add_up_to_labels_and_probabilities():
@@ -132,7 +130,8 @@ def test_a_size_can_be_followed_tree_by_tree():
 
 
 def test_a_lean_model_predicts_the_same():
-    for tree in [random_model(seed, 14) for seed in range(6)] + [random_model(9, 9, 3, True), boosted(1)]:
+    for seed in range(8):
+        tree = random_model(seed, 14) if seed < 6 else random_model(9, 9, 3, True) if seed < 7 else boosted(1)
         small = id3.from_bytes(lean(tree).to_bytes())
         assert size(small) < size(tree) and small.rules()
         used = narrow(small, nodes.tested(small))
@@ -159,7 +158,7 @@ def test_a_lean_model_names_only_the_categories_that_it_needs():
 
 
 def test_a_batch_agrees_with_single_steps():
-    for tree in every_kind() + [random_model(8, 50)]:
+    for tree in every_kind():
         rows, cells = random_rows(tree, 20), array("I")
         for row in rows:
             cells.extend(encode(tree, row))
