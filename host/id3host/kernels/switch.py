@@ -78,11 +78,14 @@ class Switch:
 
     def _call_with_hooks(self, *arguments: Any) -> Any:
         hooks = tuple([arguments[place] for place in self.hook_places])
-        if not all(map(is_kernel, hooks)):
-            return kernels[self.kernel](*arguments)
-        if hooks not in self.chosen:
-            self.chosen[hooks] = self._choose(hooks)
-        return self.chosen[hooks](*arguments)
+        try:
+            run = self.chosen[hooks]
+        except (KeyError, TypeError):  # an object that is no kernel may have no hash
+            if all(map(is_kernel, hooks)):
+                run = self.chosen[hooks] = self._choose(hooks)
+            else:
+                run = kernels[self.kernel]
+        return run(*arguments)
 
     def _choose(self, hooks: Hooks) -> Callable[..., Any]:
         description = describe(self.kernel, hooks)

@@ -217,6 +217,8 @@ class ID3Classifier(ClassifierMixin, _Estimator):
 
 def _source(values: NDArray[Any], answers: NDArray[Any]) -> Any:
     """Return rows with their answers, for `id3.Table`."""
+    if _suits_float32(values):
+        return np.column_stack([_float32(values), _float32(answers)]).ravel().data
     return ([*row.tolist(), answer] for row, answer in zip(values, answers.tolist(), strict=True))
 
 

@@ -70,6 +70,7 @@ def numbers(dtype):
     return X, y
 
 
+@pytest.mark.filterwarnings("ignore:'x0' is read as categories")
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.float16, np.uint8, np.int64])
 @pytest.mark.parametrize("options", [{}, {"algorithm": "id3", "categorical": 1}, {"algorithm": "forest"}])
 def test_an_array_gives_what_its_rows_do_one_by_one(dtype, options):
