@@ -28,6 +28,11 @@ FOR_TOOLS = {
     "id3.model.rows",
     "id3.model.text",
     "id3.model.values",
+    "id3.data.options",
+    "id3.learn.options",
+    "id3.score.evaluation",
+    "id3.score.validation",
+    "id3.teach.learner",
 }
 # Constants that mean the same wherever they are declared, besides those of `columns` and `nodes`.
 EVERYWHERE = {"HEADER", "MAGIC", "MOST_CLASSES", "NO_TOTAL", "SAW_MISSING"}

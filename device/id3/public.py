@@ -46,7 +46,7 @@ def _module_of(name: str) -> "Any":
         from .learn import asynchronous
 
         return asynchronous
-    if name in ("evaluate", "predictions"):
+    if name in ("evaluate", "predictions", "precision_recall"):
         from .score import evaluation
 
         return evaluation
@@ -62,10 +62,10 @@ def _module_of(name: str) -> "Any":
         from .score import gains
 
         return gains
-    if name in ("importance", "precision_recall"):
-        from .score import insight
+    if name == "importance":
+        from .score import importance
 
-        return insight
+        return importance
     if name == "Learner":
         from .teach import learner
 

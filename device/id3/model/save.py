@@ -24,7 +24,7 @@ _ENOENT = const(2)
 
 def to_bytes(tree: "Tree") -> bytes:
     """Return the model as `save` would write it."""
-    parts = _parts(tree)
+    parts = file_parts(tree)
     if sys.implementation.name != "micropython":
         return b"".join(parts)
     # A board's `join` takes only bytes, and copying the arrays to those would need twice the room.
@@ -44,7 +44,7 @@ def size(tree: "Tree") -> int:
 
 def save(tree: "Tree", path: str) -> None:
     """Write the model to `path`. A power cut at any moment leaves the old model or the new one."""
-    parts = _parts(tree)
+    parts = file_parts(tree)
     try:
         _finish_last_save(path)
         files.replace(path, parts)
@@ -95,7 +95,8 @@ def _needs_format_2(tree: "Tree") -> bool:
     return bool(tree.answer or tree.recipe or tree.lean or any([column.unit for column in tree.columns]))
 
 
-def _parts(tree: "Tree") -> "list[Any]":
+def file_parts(tree: "Tree") -> "list[Any]":
+    """Return the file in pieces, which copy none of a plain tree's arrays."""
     if _needs_format_2(tree):
         from .compact import write
 

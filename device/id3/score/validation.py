@@ -1,18 +1,20 @@
-"""Accuracy on held-out rows: folds, repeated hold-out and learning curves.
+"""Scores on held-out rows: folds, repeated hold-out and learning curves.
 
-Each tree is trained on a new reading of its own rows, so not even a bin's edge comes from a test row.
+Each tree gets a table of its own rows alone, so not even a bin's edge comes from a test row.
 """
 
 from collections import namedtuple
 
 from ..data.table import read_csv
-from ..keys import key_of_text
+from ..errors import check_count, check_names, option
+from ..keys import float_of
+from ..learn.options import OPTIONS, settle
 from ..learn.training import steps
 from ..steps import Status
 from ..stopwatch import Stopwatch
 from ..viper import const
-from . import folds as _splits
-from .evaluation import Score, evaluate
+from .evaluation import Score, batches, tally
+from .folds import Plan, cells_of, members
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -20,30 +22,24 @@ if TYPE_CHECKING:
 
     from ..data.table import Table
     from ..steps import Progress
+    from .folds import Split
 
-_ENOUGH_ROWS = const(8)
-_READING = ("label", "categorical", "numeric", "ignore", "bins", "memory", "label_type")
+_TEN_THOUSAND = const(10_000)
 
-Trial = namedtuple("Trial", ("train_rows", "correct", "wrong", "nodes", "read_us", "train_us", "test_us"))
+# `figure` is the accuracy or R². For a number, `correct` and `wrong` are 0.
+Trial = namedtuple(
+    "Trial",
+    ("train_rows", "correct", "wrong", "nodes", "read_us", "train_us", "test_us", "test_rows", "figure"),
+)
 
 
 class Validation(Score):
-    """The sum of several trees' scores; `trials` has a `Trial` for each tree."""
+    """The sum of several trees' scores. `trials` has a `Trial` for each; `folds_by` names the splits."""
 
-    def __init__(self, labels: "list[Any]") -> None:
-        super().__init__(labels)
+    def __init__(self, labels: "list[Any]", centre: "float | None" = None, folds_by: "Any" = None) -> None:
+        super().__init__(labels, centre)
+        self.folds_by = folds_by
         self.trials: list[Any] = []
-
-    def add(self, labels: "list[Any]", confusion: "list[list[int]]") -> None:
-        """Count in a confusion matrix whose labels may be others, or in another order."""
-        places = [self.index(label) for label in labels]
-        for answer, row in zip(places, confusion):
-            for prediction, count in zip(places, row):
-                self.confusion[answer][prediction] += count
-
-    def add_row(self, prediction: "Any", answer: "Any") -> None:
-        answer, prediction = self.index(answer), self.index(prediction)
-        self.confusion[answer][prediction] += 1
 
     def mean(self, field: str) -> float:
         """Return the mean of one field of the trials, such as "nodes"."""
@@ -51,106 +47,153 @@ class Validation(Score):
 
     @property
     def spread(self) -> float:
-        """The standard deviation of the trials' accuracies; of a single trial, its standard error."""
-        scores = [trial.correct / (trial.correct + trial.wrong) for trial in self.trials]
-        mean = sum(scores) / len(scores)
-        if len(scores) == 1:
-            return (mean * (1 - mean) / self.total) ** 0.5
-        return (sum([(score - mean) ** 2 for score in scores]) / (len(scores) - 1)) ** 0.5
+        """The standard deviation of the trials' figures; of a single accuracy, its standard error."""
+        mean = self.mean("figure")
+        if len(self.trials) == 1:
+            return (mean * (1 - mean) / self.total) ** 0.5 if self.labels else 0
+        return (sum([(trial.figure - mean) ** 2 for trial in self.trials]) / (len(self.trials) - 1)) ** 0.5
+
+    def __str__(self) -> str:
+        held = "stretches of neighbouring rows" if self.folds_by == "order" else "groups"
+        return super().__str__() + ("\nWhole %s were held out." % held) * (
+            self.folds_by not in (None, "random")
+        )
 
 
-def cross_validate(path: "Any", folds: int = 10, seed: int = 0, **options: "Any") -> Validation:
-    """Test each row of a CSV file once, on a tree that was trained on the other folds.
+def trial_of(score: Score, train_rows: int, nodes: int, *times: int) -> "Any":
+    """Return the `Trial` for one tree's score, given the microseconds to read, train and test."""
+    return Trial(train_rows, score.correct, score.wrong, nodes, *(times + (score.total, score.figure)))
 
-    The options are those of `read_csv` and `train`, and the callbacks of `_Study`.
+
+def cross_validate(data: "Any", folds: int = 10, seed: int = 0, **options: "Any") -> Validation:
+    """Test each row of a CSV file or a table once, on a tree that was trained on the other folds.
+
+    The options are those of `read_csv`, of `train` and of `_Study`.
     """
-    study = _Study(path, seed, **options)
-    return study.run(_splits.folds(study.rows, folds, seed))
+    with _Study(data, seed, **options) as study:
+        return study.run(*study.plan.folds(folds))
 
 
-def hold_out(path: "Any", size: "Any", repeats: int = 10, seed: int = 0, **options: "Any") -> Validation:
-    """Train on `size` random rows, a count or a fraction, and test on the rest, `repeats` times."""
-    return learning_curve(path, (size,), repeats, seed, **options)[0]
+def hold_out(data: "Any", size: "Any", repeats: int = 10, seed: int = 0, **options: "Any") -> Validation:
+    """Train on `size` rows, a count or a fraction, and test on others, `repeats` times."""
+    return learning_curve(data, (size,), repeats, seed, **options)[0]
 
 
 def learning_curve(
-    path: "Any", sizes: "Iterable[Any]", repeats: int = 10, seed: int = 0, **options: "Any"
+    data: "Any", sizes: "Iterable[Any]", repeats: int = 10, seed: int = 0, **options: "Any"
 ) -> "list[Validation]":
     """Return what `hold_out` gives for each size."""
-    study = _Study(path, seed, **options)
-    counts = [_splits.training_rows(study.rows, size) for size in sizes]
-    return [study.run(_splits.samples(study.rows, count, repeats, seed)) for count in counts]
+    check_count("repeats", repeats or 0, 1)
+    with _Study(data, seed, **options) as study:
+        counts = [training_rows(study.table.row_count, size) for size in sizes]
+        return [study.run(repeats, study.plan.samples(count, repeats)) for count in counts]
+
+
+def training_rows(rows: int, size: "Any") -> int:
+    """Return the rows that a count or a fraction means."""
+    if isinstance(size, float) and 0 < size < 1:
+        # Four decimals survive a board's 32-bit floats, so every runtime gets the same count.
+        size = (rows * round(size * _TEN_THOUSAND) + _TEN_THOUSAND // 2) // _TEN_THOUSAND
+    if not isinstance(size, int) or not 0 < size < rows:
+        raise ValueError("%r training rows of %d leave nothing to train or to test on" % (size, rows))
+    return size
 
 
 class _Study:
-    """One file and one set of options.
+    """One table and one set of options.
 
-    `on_table(table)` is shown the whole file, `on_trial(trial, tree)` each tree, and
-    `on_row(index, prediction, answer)` each test row. The time that callbacks take is not counted.
+    `on_table(table)` is shown the whole table, `on_trial(trial, tree)` each tree, and
+    `on_row(index, prediction, answer)` each test row. The time that they take is not counted.
+    `spread_out(examiner, splits, count)` may yield each `examiner.examine(split)`, from any process.
     """
 
     def __init__(
         self,
-        path: "Any",
+        data: "Any",
         seed: int,
+        folds_by: "Any" = "auto",
         progress: "Progress" = None,
         on_table: "Any" = None,
         on_trial: "Any" = None,
         on_row: "Any" = None,
+        spread_out: "Any" = None,
         **options: "Any",
     ) -> None:
-        self.path, self.on_trial, self.on_row = path, on_trial, on_row
-        self.watch = Stopwatch()
-        self.progress = self.watch.aside(progress)
-        self.reading = {name: options.pop(name) for name in _READING if name in options}
-        self.learning = options
+        self.progress, self.on_trial, self.on_row, self.spread_out = progress, on_trial, on_row, spread_out
+        reading = {
+            name: options.pop(name) for name in list(options) if name not in OPTIONS and name != "algorithm"
+        }
+        if reading:
+            from ..data.options import OPTIONS as READING
+
+            check_names(reading, READING + tuple(OPTIONS) + ("algorithm", "folds", "folds_by"), "validation")
         options["seed"] = seed
-        with read_csv(path, progress, **self.reading) as table:
-            self.rows, self.labels = table.row_count, table.classes
-            if not isinstance(self.reading.get("categorical"), dict):
-                self.reading["categorical"] = _fixed_categorical(table)
+        settle(options.get("algorithm"), {name: options[name] for name in options if name != "algorithm"})
+        self.owned = not hasattr(data, "class_counts")
+        if reading and not self.owned:
+            raise ValueError("%s is for reading a file, and the table is read already" % option(min(reading)))
+        self.table = table = read_csv(data, progress, **reading) if self.owned else data
+        try:
+            if not table.store:
+                raise ValueError("the table is closed")
             if on_table:
                 on_table(table)
+            self.plan = Plan(table, folds_by, seed, self.owned and data)
+            self.examiner = _Examiner(table, self.plan.without, options)
+            if self.owned:  # each tree's table is read from the source, and needs the room
+                table.store.close()
+                table.lows = table.highs = []
+        except BaseException:
+            self.__exit__()
+            raise
 
-    def run(self, masks: "Iterable[bytearray]") -> Validation:
-        validation = Validation(self.labels)
-        for mask in masks:
-            self._trial(mask, validation)
+    def __enter__(self) -> "_Study":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.owned:
+            self.table.close()
+
+    def run(self, count: int, splits: "Iterable[Split]") -> Validation:
+        examiner = self.examiner
+        validation = Validation(self.table.classes, examiner.centre, self.plan.by)
+        if self.spread_out:
+            results = self.spread_out(examiner, splits, count)
+        else:
+            results = (examiner.examine(split, self.progress, self.on_row) for split in splits)
+        for trial, score, tree in results:
+            validation.trials.append(trial)
+            validation.add(score.labels, score.confusion, score.sums)
+            if self.on_trial:
+                self.on_trial(trial, tree)
+            score = tree = None  # the next tree needs the room
         return validation
 
-    def _trial(self, mask: bytearray, validation: Validation) -> None:
-        watch, progress, status = self.watch, self.progress, Status()
-        watch.lap()
-        with read_csv(self.path, progress, keep=mask, **self.reading) as table:
+
+class _Examiner:
+    """Trains and tests a tree for any split. It holds no callback, so it can be sent to another process."""
+
+    def __init__(self, table: "Table", without: "int | None", options: "dict[str, Any]") -> None:
+        self.table, self.without, self.options = table, without, options
+        self.centre = None
+        if not table.classes:
+            low, high = float_of(table.label_low), float_of(table.label_high)
+            level = (256 * sum(cells_of(table, -1)) + sum(cells_of(table, -2))) / table.row_count
+            self.centre = low + (high - low) * level / 65535
+
+    def examine(self, split: "Split", progress: "Progress" = None, on_row: "Any" = None) -> "Any":
+        """Return the Trial, the score and the tree."""
+        watch, status = Stopwatch(), Status()
+        progress = watch.aside(progress)
+        with self.table.subset(split[0], progress, self.without) as table:
             rows, read_us = table.row_count, watch.lap()
             # Not `train`: after Ctrl-C it would return an unfinished search, to be scored as a whole one.
-            for _ in steps(status, table, **self.learning):
+            for _ in steps(status, table, **self.options):
                 progress(status)
             tree, train_us = status.result, watch.lap()
-        table = None  # type: ignore[assignment]
-        _splits.invert(mask, len(mask))
-        watch.lap()
-        score = evaluate(tree, self.path, mask, self.on_row and self._reporter(mask), progress)
-        trial = Trial(rows, score.correct, score.wrong, tree.node_count, read_us, train_us, watch.lap())
-        validation.trials.append(trial)
-        validation.add(score.labels, score.confusion)
-        if self.on_trial:
-            self.on_trial(trial, tree)
-
-    def _reporter(self, mask: bytearray) -> "Any":
-        indices = _splits.members(mask, self.rows)
-        report = self.watch.aside(lambda pair: self.on_row(next(indices), *pair))
-        return lambda *pair: report(pair)
-
-
-def _fixed_categorical(table: "Table") -> "list[str]":
-    """Return the columns of words that were declared, or that some of the rows could pass off as numbers."""
-    names = []
-    for index, column in enumerate(table.columns):
-        words, known = column.categories, table.row_count - table.missing[index]
-        doubtful = known < table.row_count or any([key_of_text(word.encode()) is not None for word in words])
-        # Declaring a column of names would make the learner trust it.
-        names_rows = known >= _ENOUGH_ROWS and 10 * len(words) > 9 * known
-        if column.kind and (index in table.as_given or (words and doubtful and not names_rows)):
-            names.append(column.name)
-    return names
+        table = None
+        indices = members(split[1])
+        report = watch.aside(lambda pair: on_row(next(indices), *pair))
+        tested = batches(tree, self.table, split[1], progress)
+        score = tally(Score(tree.labels, self.centre), tree, tested, on_row and (lambda *pair: report(pair)))
+        return trial_of(score, rows, tree.node_count, read_us, train_us, watch.lap()), score, tree

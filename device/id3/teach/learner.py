@@ -197,14 +197,17 @@ class Learner:
             from ..data.table import Table
 
         log = self._log
-        # Declared, so that a reading which happened to rise as it was taught is not taken for a row number.
-        numeric = [index for index, kind in enumerate(log.tally.kinds) if kind != WORDS]
-        words = [index for index, kind in enumerate(log.tally.kinds) if kind == WORDS]
+        names, tally = log.features + [self.label_name], log.tally
+        words: dict[Any, Any] = {index: () for index, kind in enumerate(tally.kinds) if kind == WORDS}
+        label_type = float if float in tally.labels else None
+        if not label_type:  # as levels, labels stay classes, and apart however alike they are
+            words[-1] = [label for label, count in zip(tally.labels, tally.counts) if count]
         rows = (row + [label] for _, _, (row, label) in log.kept())
-        options = {"label_type": float} if float in log.tally.labels else {}
-        names = log.features + [self.label_name]
-        words.append(len(log.features))
-        return Table(names, rows, progress, numeric=numeric, categorical=words, memory=budget, **options)
+        table = Table(names, rows, progress, categorical=words, label_type=label_type, memory=budget)
+        table.source.close()  # the rows as they were collected
+        # Or a reading which happened to rise as it was taught would be taken for a row number.
+        table.as_given = range(len(table.columns))
+        return table
 
     def _unload(self) -> None:
         self._model: Tree | None = None

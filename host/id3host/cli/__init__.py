@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from id3host.console.errors import Failure, explain
+from id3host.console.errors import Failure, explain, naming_flags
 
 # Each name is a module in id3host.cli that defines `command`; it is imported only when needed.
 COMMANDS = (
@@ -44,7 +44,8 @@ class Program(click.Command):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with naming_flags():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe leaves
         except (Failure, ValueError, OSError, MemoryError) as error:

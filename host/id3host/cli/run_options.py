@@ -2,14 +2,18 @@
 
 import functools
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from id3host.cli.options import Size
+from id3.data.options import OPTIONS as READING
+from id3.learn.options import ALGORITHMS, COMMON, OPTIONS
+from id3host.cli.options import Number, Size, Weights, flag
 from id3host.console.errors import Failure
-from id3host.files import Format, Roles
+from id3host.files import Data, Format, Roles, open_training
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -55,46 +59,100 @@ role_options = _group(
     "roles",
     Roles,
     _option("--label", metavar="COLUMN", help="The column to predict, by name or position.  [default: last]"),
+    _option("--no-label", is_flag=True, default=None, help="Every column is a feature, as for anomaly."),
     _option("--ignore", metavar="COLUMNS", multiple=True, help="Columns to leave out."),
     _option("--categorical", metavar="COLUMNS", multiple=True, help="Columns of categories, or all."),
     _option("--numeric", metavar="COLUMNS", multiple=True, help="Columns of numbers, or all."),
 )
 
-_CRITERION = _option("--criterion", type=click.Choice(("entropy", "gini")), help="How a split is scored.")
-_SPLIT = _option(
-    "--split", type=click.Choice(("multiway", "binary", "subset")), help="How categories branch."
-)
-_BINS = _option("--bins", type=click.IntRange(2, 254), metavar="N", help="Cut numbers into N equal bins.")
+# Which options there are, and what each may be, comes from the library's tables.
+_HELP = {
+    "criterion": "How a split is scored.",
+    "split": "How categories branch.",
+    "max_depth": "The most tests on the way to a leaf.",
+    "max_nodes": "The most nodes, leaves included.",
+    "max_bytes": "The most bytes in the model's file, such as 4k.",
+    "class_weight": "balanced, or LABEL=WEIGHT,...: makes rare classes count.",
+    "seed": "For every random choice.",
+    "undecided": "The answer where no row came.",
+    "trees": "How many trees.",
+    "false_alarms": "The share of healthy rows to call anomalies.",
+    "generations": "The most generations.",
+    "seconds": "The most seconds.",
+    "population": "Trees in a generation.",
+    "patience": "Stop after N generations with no gain.",
+    "prefer": "What counts for more.",
+    "bins": "Cut numbers into N equal bins.",
+    "memory": "The RAM for the table, such as 32k; the rest goes to flash.",
+    "label_type": "float: a number to predict. text or int: classes.  [default: from the values]",
+}
+_READING_TYPES: dict[str, click.ParamType] = {
+    "bins": click.IntRange(2, 254),
+    "memory": Size(),
+    "label_type": click.Choice(("text", "str", "int", "float")),
+}
+_NOT_FLAGS = ("keep", *vars(Roles()))  # the roles are settled as the file is cleaned
 
-scoring_options = _group("options", dict, _CRITERION, _SPLIT, _BINS)
+
+def _learning_option(name: str) -> click.Option:
+    kind, *allowed = OPTIONS[name]
+    type: click.ParamType
+    if kind is str:
+        type = click.Choice(allowed)
+    elif kind is int:
+        type = (
+            Size()
+            if name.endswith("bytes")
+            else click.IntRange(*allowed)
+            if allowed[0] is not None
+            else click.INT
+        )
+    else:
+        type = Number() if kind is float else Weights(*allowed)
+    defaults = {each: own[name] for each, (_, own) in ALGORITHMS.items() if name in own}
+    help = _HELP.get(name, "")
+    if 0 < len(defaults) < 3:
+        help = f"{', '.join(defaults)}: {help[:1].lower()}{help[1:]}"
+    if len(usual := set(defaults.values()) or {COMMON.get(name)}) == 1 and None not in usual:
+        help += f"  [default: {usual.pop()}]"
+    return _option(flag(name), type=type, help=help, metavar="N" if kind is int else None)
+
+
+def _reading_option(name: str) -> click.Option:
+    return _option(flag(name), type=_READING_TYPES.get(name), help=_HELP.get(name))
+
+
+scoring_options = _group(
+    "options", dict, _learning_option("criterion"), _learning_option("split"), _reading_option("bins")
+)
 
 learning_options = _group(
     "options",
     dict,
-    _option(
-        "--algorithm", type=click.Choice(("auto", "id3", "cart", "forest", "evolve")), help="[default: auto]"
-    ),
-    _CRITERION,
-    _SPLIT,
-    _option("--max-depth", type=click.IntRange(0), metavar="N", help="The most tests on the way to a leaf."),
-    _option("--max-nodes", type=click.IntRange(1), metavar="N", help="The most nodes, leaves included."),
-    _option("--trees", type=click.IntRange(1), metavar="N", help="A forest's trees.  [default: 10]"),
-    _option("--seed", type=int, metavar="N", help="For every random choice.  [default: 0]"),
-    _BINS,
-    _option("--undecided", type=click.Choice(("majority", "random")), help="The answer where no row came."),
-    _option("--memory", type=Size(), help="The RAM for the table, such as 32k; the rest goes to flash."),
-    _option("--label-type", type=click.Choice(("text", "int")), help="What the model's labels are."),
-    _option("--generations", type=click.IntRange(1), metavar="N", help="evolve: the most generations."),
-    _option("--seconds", type=click.IntRange(1), metavar="N", help="evolve: the most seconds."),
-    _option("--population", type=click.IntRange(2), metavar="N", help="evolve: trees in a generation."),
-    _option("--patience", type=click.IntRange(1), metavar="N", help="evolve: stop after N with no gain."),
-    _option("--prefer", type=click.Choice(("size", "accuracy")), help="evolve: what counts for more."),
+    _option("--algorithm", type=click.Choice(tuple(ALGORITHMS)), help="[default: auto]"),
+    *map(_learning_option, OPTIONS),
+    *(_reading_option(name) for name in READING if name not in _NOT_FLAGS),
 )
 
+folds_by_option = click.option(
+    "--folds-by",
+    metavar="HOW",
+    help="random; order, for stretches of a log; or a column, such as person, to hold out whole values of."
+    "  [default: auto, which notices a log]",
+)
 deploy_option = click.option(
     "--no-deploy", "deploy", flag_value=False, default=True, help="Use the board's library as it is."
 )
 numbered_option = click.option("--numbered", is_flag=True, help="Show each node's number.")
+
+
+def open_data(name: str, roles: Roles, form: Format, options: dict[str, Any]) -> AbstractContextManager[Data]:
+    """Clean a file to learn from with these options."""
+    if roles.no_label and (roles.label or "label_type" in options):
+        raise click.UsageError(f"--no-label does not go with {'--label' if roles.label else '--label-type'}")
+    if "label_type" in options:
+        roles = replace(roles, regression=options["label_type"] == "float")
+    return open_training(name, roles, form)
 
 
 def say(text: str) -> None:

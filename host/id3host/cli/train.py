@@ -9,7 +9,7 @@ import click
 from id3host import runs
 from id3host.cli import run_options
 from id3host.cli.options import board_options, json_option
-from id3host.files import Format, Roles, open_training
+from id3host.files import Format, Roles
 from id3host.runs import report
 
 
@@ -36,7 +36,7 @@ def command(
     """Learn a model from DATA: a file, or a shipped dataset such as iris."""
     run_options.check_output(output, name)
     with (
-        open_training(name, roles, form) as data,
+        run_options.open_data(name, roles, form, options) as data,
         runs.open_runner(board, heap, deploy=deploy, say=run_options.say) as runner,
     ):
         model = runs.train(runner, data, options)

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from tqdm import tqdm
-
 Progress = Callable[[float, float | None], None]
 
 
@@ -20,12 +18,16 @@ def progress_bar(description: str, unit: str = "it") -> Iterator[Show]:
 
     The bar goes to standard error, only on a terminal and only once the work has lasted half a second.
     """
+    if not sys.stderr.isatty():
+        yield lambda done, total, note="": None
+        return
+    from tqdm import tqdm  # slow to import
+
     with tqdm(
         desc=description,
         unit=unit,
         unit_scale=unit == "B",
         file=sys.stderr,
-        disable=None,
         delay=0.5,
         leave=False,
         miniters=0,  # redraw by the clock, also when only the note changes

@@ -7,11 +7,10 @@ from string import Template
 from typing import Any
 
 import id3
-from id3.keys import key_of
 from id3.model.nodes import RANGES, Node
 from id3.model.routes import LIMITS, ZERO
 from id3.model.rows import decide_rows
-from id3.score.evaluation import Score, examples
+from id3.score.evaluation import Score, batches
 from id3.tree import Tree
 from id3.viper import words
 from id3host import shipped
@@ -75,15 +74,9 @@ def to_arduino(tree: Tree, name: str = "model", test: Any = None, rows: int | No
 
 
 def _read(tree: Tree, test: Any, score: Score) -> Iterable[_Row]:
-    for row, cells, first, answer in examples(tree, test, score):
-        if first >= 0:
-            yield list(cells[first : first + len(tree.columns)]), answer
-        else:
-            pairs = zip(tree.columns, row, strict=True)
-            yield (
-                [c.code(value) if c.kind else 0 if value is None else key_of(value) for c, value in pairs],
-                answer,
-            )
+    for cells, width, answers in batches(tree, test):
+        for row, answer in enumerate(answers):
+            yield list(cells[row * width : row * width + len(tree.columns)]), score.index(answer)
 
 
 def _generated(tree: Tree) -> list[_Row]:

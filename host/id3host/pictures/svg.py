@@ -66,22 +66,25 @@ class Picture:
 
     def _caption(self, text: str) -> None:
         if text:
-            _add(self.page, "text", text, x=_MARGIN, y=self._top + 11, fill=FAINT_INK)
+            _add(self.page, "text", text, class_="caption", x=_MARGIN, y=self._top + 11, fill=FAINT_INK)
             self._right = max(self._right, width(text, SMALL_SIZE))
             self._top += _LEGEND_LINE
 
     def _tree(self, boxes: list[Box]) -> None:
         tree = _add(self.page, "g", transform=f"translate({_MARGIN} {self._top})", text_anchor="middle")
-        _add(tree, "path", d="".join(box.path for box in boxes), fill="none", stroke=LINE, stroke_width=1.5)
+        lines = _add(tree, "g", fill="none", stroke=LINE, stroke_width=1.5)
+        parents = {child: box.card.index for box in boxes for child in box.children}
         for box in boxes:
             if box.path:
+                _add(lines, "path", class_="line", data_node=box.card.index, d=box.path)
                 _branch(tree, box)
-            self._card(tree, box)
+            self._card(tree, box, parents.get(box, -1))
         self._top += max(box.y for box in boxes) + CARD_HEIGHT + _MARGIN
 
-    def _card(self, tree: Element, box: Box) -> None:
+    def _card(self, tree: Element, box: Box, parent: int) -> None:
         card, label = box.card, box.card.label_index
-        group = _add(tree, "g", class_="node", transform=f"translate({box.x:.1f} {box.y})")
+        place = f"translate({box.x:.1f} {box.y})"
+        group = _add(tree, "g", class_="node", transform=place, data_node=card.index, data_parent=parent)
         tooltip = (f"[{card.index}] {card.title}", card.detail, ", ".join(self.drawing.class_counts(card)))
         _add(group, "title", "\n".join(filter(None, tooltip)))
         frame = _add(group, "rect", width=box.width, height=CARD_HEIGHT, rx=7, fill="white", stroke=LINE)
@@ -110,7 +113,7 @@ class Picture:
 def _branch(tree: Element, box: Box) -> None:
     x, y = box.branch_centre
     left, top = x - box.branch_width / 2, y - box.branch_height / 2
-    group = _add(tree, "g", class_="branch")
+    group = _add(tree, "g", class_="branch", data_node=box.card.index)
     _add(group, "title", box.card.branch)
     _add(group, "rect", x=left, y=top, width=box.branch_width, height=box.branch_height, fill="white")
     for number, line in enumerate(box.branch):

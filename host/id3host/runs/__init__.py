@@ -1,6 +1,6 @@
 """Training, scoring and predicting, in CPython or on a board: the commands without their options."""
 
-from id3host.runs.accuracy import Accuracy, Decision, score_model, train_and_test, validate
+from id3host.runs.accuracy import Accuracy, Decision, by_size, score_model, train_and_test, validate
 from id3host.runs.models import Model, load_model, open_for, predict, prune, say_notes, train, wanted_by
 from id3host.runs.runner import Runner, TimedOut, open_runner
 
@@ -10,6 +10,7 @@ __all__ = [
     "Model",
     "Runner",
     "TimedOut",
+    "by_size",
     "load_model",
     "open_for",
     "open_runner",

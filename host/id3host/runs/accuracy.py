@@ -1,16 +1,33 @@
 """Accuracy runs: the runner trains and scores, or it holds a model and answers streamed rows."""
 
+import csv
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
-from id3.score.folds import training_rows
-from id3.score.validation import Trial, Validation
+from id3.score.validation import Trial, Validation, training_rows, trial_of
 from id3host.console.progress import progress_bar
 from id3host.files import Data, Format, locate
-from id3host.runs.models import Model, answers, describe, open_for, say_notes, stage_note, stages, train
+from id3host.runs.cores import spread_out
+from id3host.runs.models import (
+    Model,
+    answers,
+    declared,
+    describe,
+    open_for,
+    say_notes,
+    stage_note,
+    stages,
+    train,
+)
 from id3host.runs.runner import Runner
+
+_LEAST_BUDGET = 128
+_MOST_BUDGETS = 5
 
 
 class Decision(NamedTuple):
@@ -33,7 +50,11 @@ class Accuracy:
     """The most bytes of heap seen in use on a board."""
     model_sha256: str
     """Of the model, or of all the trials' models one after another."""
+    model_bytes: int
+    """The mean over the trees of `result`."""
     test_sha256: str | None = None
+    max_bytes: int | None = None
+    """The budget that `by_size` set."""
 
     @property
     def result(self) -> Validation:
@@ -47,43 +68,78 @@ def validate(
     options: Mapping[str, Any],
     *,
     folds: int = 10,
+    folds_by: str = "auto",
     sizes: Sequence[int | float] = (),
     repeats: int = 10,
     on_row: OnRow = None,
 ) -> Accuracy:
     """Cross-validate or, given `sizes` as counts or fractions, hold rows out `repeats` times for each."""
     counts = [training_rows(data.row_count, size) for size in sizes]
-    each = repeats if counts else folds
-    sent = dict(options) | data.kinds | ({"repeats": repeats} if counts else {})
+    groups = getattr(data, "groups", None)
+    sent = {
+        **options,
+        **declared(data),
+        "folds_by": list(groups) if groups and folds_by == "auto" else folds_by,
+    }
+    if counts:
+        sent["repeats"] = repeats
     path = runner.put_data(data)
     trials: list[Any] = []
+    model_bytes: list[int] = []
     algorithms: list[str] = []
     notes: dict[str, None] = {}
 
     def on_event(event: tuple[Any, ...]) -> None:
         if event[0] == "table":
-            describe(runner, data, event[1])
+            describe(runner, data, options, *event[1:])
         elif event[0] == "rows":
             _report(data, event[1], on_row)
         else:
             trials.append(Trial(*event[1]))
             algorithms.append(event[2])
             notes.update(dict.fromkeys(event[3]))
+            model_bytes.append(event[4])
+            on_progress("training", 0, 0)
 
     def on_progress(stage: str, _done: int, _total: int, *best: int) -> None:
-        show(len(trials), each * max(len(counts), 1), stage_note(stage, *best))
+        runner.time_left()
+        show(len(trials), repeats * len(counts) or folds, stage_note(stage, *best))
 
+    if not (runner.board or on_row or "memory" in options):  # a scratch file cannot go to another process
+        sent["spread_out"] = partial(
+            spread_out, progress=lambda status: on_progress(status.stage, 0, 0), time_left=runner.time_left
+        )
     with progress_bar("Validating", unit="tree") as show:
         result = runner.call(
             "validate", path, folds, counts, sent, bool(on_row),
             about=data, on_event=on_event, on_progress=on_progress,
         )  # fmt: skip
     say_notes(runner, list(notes))
-    curve = [
-        _validation(labels, confusion, trials[index * each : (index + 1) * each])
-        for index, (labels, confusion) in enumerate(result["scores"])
-    ]
-    return Accuracy(curve, algorithms[0], result["heap"], result["models_sha256"])
+    curve, mean_bytes = [], {}
+    for (labels, confusion, sums), count in result["scores"]:
+        found = Validation(labels, None, result["folds_by"])
+        found.confusion, found.sums, found.trials = confusion, sums, trials[:count]
+        curve.append(found)
+        mean_bytes[found] = round(fmean(model_bytes[:count]))
+        del trials[:count], model_bytes[:count]
+    accuracy = Accuracy(curve, algorithms[0], result["heap"], bytes(result["models_sha256"]).hex(), 0)
+    accuracy.model_bytes = mean_bytes[accuracy.result]
+    return accuracy
+
+
+def by_size(
+    runner: Runner, whole: Accuracy, options: Mapping[str, Any], run: Callable[[Mapping[str, Any]], Accuracy]
+) -> list[Accuracy]:
+    """Return what `run(options)` finds under several byte budgets, from the smallest model up to `whole`."""
+    budgets = [size for power in range(24) if (size := _LEAST_BUDGET << power) < whole.model_bytes]
+    found = {}
+    with runner.saying(lambda _: None):
+        for budget in budgets[:: -max(1, -(-len(budgets) // _MOST_BUDGETS))]:
+            with suppress(ValueError):  # the names alone may take more
+                found[budget] = run({**options, "max_bytes": budget})
+                found[budget].max_bytes = budget
+    distinct = {each.model_bytes: each for each in (*found.values(), whole)}
+    return [distinct[size] for size in sorted(distinct)]
 
 
 def train_and_test(
@@ -113,14 +169,16 @@ def score_model(
     train_rows: int = 0,
 ) -> Accuracy:
     """Score a model on data from `open_for`: as a file that the runner reads, or else streamed to it."""
-    found = Validation(model.tree.labels)
+    labels = model.tree.labels
+    found = Validation(labels, _mean_label(data) if stream and not labels else None)
     if stream:
         lines = iter(data.lines)
 
         def on_answer(prediction: Any, row: list[str]) -> None:
-            found.add_row(prediction, row[-1])
+            answer = found.labels[found.index(row[-1])] if labels else float(row[-1])
+            found.add_row(prediction, answer)
             if on_row:
-                on_row(Decision(next(lines), prediction, found.labels[found.index(row[-1])]))
+                on_row(Decision(next(lines), prediction, answer))
 
         result = answers(runner, model, data, on_answer)
     else:
@@ -130,17 +188,18 @@ def score_model(
                 "score", model.on(runner), path, bool(on_row),
                 about=data, on_event=lambda event: _report(data, event[1], on_row), on_progress=show,
             )  # fmt: skip
-        found.add(result["labels"], result["confusion"])
+        found.add(*result["score"])
     times = model.read_us, model.train_us, result["test_us"]
-    found.trials.append(Trial(train_rows, found.correct, found.wrong, model.tree.node_count, *times))
+    found.trials.append(trial_of(found, train_rows, model.tree.node_count, *times))
     heap = max(model.heap or 0, result["heap"] or 0) or None
-    return Accuracy([found], model.tree.algorithm, heap, model.sha256)
+    return Accuracy([found], model.tree.algorithm, heap, model.sha256, len(model.content))
 
 
-def _validation(labels: list[Any], confusion: list[list[int]], trials: list[Any]) -> Validation:
-    validation = Validation(labels)
-    validation.confusion, validation.trials = confusion, trials
-    return validation
+def _mean_label(data: Data) -> float:
+    with data.path.open(encoding="utf-8", newline="") as stream:
+        rows = csv.reader(stream)
+        next(rows)
+        return fmean(float(row[-1]) for row in rows)
 
 
 def _report(data: Data, rows: list[tuple[int, Any, Any]], on_row: OnRow) -> None:

@@ -13,6 +13,8 @@ from typing import Any
 
 import id3
 from id3.columns import CODED, NUMBER
+from id3.data.options import OPTIONS as READING
+from id3.keys import key_of_text
 from id3.model import nodes
 from id3host.console.errors import Failure
 from id3host.console.progress import progress_bar
@@ -20,7 +22,6 @@ from id3host.files import Column, Data, Format, Wanted, open_matching
 from id3host.runs.runner import Runner
 
 ON_BOARD = ":"  # as in mpremote, `:name` is a file on the board
-_READING = ("bins", "memory", "label_type")
 _BATCH_BYTES = 1500  # of text; parsed, it takes several times that of the board's heap
 
 
@@ -100,15 +101,15 @@ def wanted_by(model: Model) -> Wanted:
 
 
 def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
-    """`options` are those of `id3.train`, with `bins`, `memory` and `label_type` ("text" or "int")."""
+    """`options` are those of `id3.train` and `id3.read_csv`; `label_type` is "text", "int" or "float"."""
     path, target = runner.put_data(data), runner.place(".id3")
-    reading = data.kinds | {name: options[name] for name in _READING if name in options}
-    learning = {name: value for name, value in options.items() if name not in _READING}
+    reading = declared(data) | {name: options[name] for name in READING if name in options}
+    learning = {name: value for name, value in options.items() if name not in READING}
     with stages("Training") as show, _StopRequest() as stop:
 
-        def on_event(event: tuple[str, ...]) -> bool:
+        def on_event(event: tuple[Any, ...]) -> bool:
             if event[0] == "table":
-                describe(runner, data, event[1])
+                describe(runner, data, options, *event[1:])
             return event[0] == "stop?" and stop.asked()
 
         arguments = path, target, reading, learning, data.coded
@@ -185,9 +186,27 @@ def answers(
         return runner.call("answer", model.on(runner), about=data, on_event=exchange)
 
 
-def describe(runner: Runner, data: Data, summary: str) -> None:
+def describe(
+    runner: Runner, data: Data, options: Mapping[str, Any], summary: str, classes: list[Any]
+) -> None:
+    """Say what was understood of the data and, where it could have gone either way, of its label."""
     runner.say(f"{data.origin.name}: {summary}")
     say_notes(runner, data.notes)
+    if (
+        "label_type" not in options
+        and len(classes) > 2
+        and all(key_of_text(each.encode()) for each in classes)
+    ):
+        say_notes(runner, [f"'{data.label}' is predicted as classes; --label-type float makes it a number"])
+
+
+def declared(data: Data) -> dict[str, Any]:
+    """Return the options for `id3.read_csv` that say what the user or the file declared."""
+    kinds = data.kinds
+    if data.label and data.columns[-1].numeric is False and not data.coded:
+        kinds["categorical"].append(data.label)
+    kinds = {name: value for name, value in kinds.items() if value}  # any option costs a board some heap
+    return kinds | {"label": False} if data.label is None else kinds
 
 
 def say_notes(runner: Runner, notes: list[str], file: str | None = None) -> None:

@@ -1,17 +1,18 @@
-"""Where a job runs: in this process or on a board. Both run the same functions, those of id3.score.jobs."""
+"""Where a job runs: in this process or on a board. Both run the functions of the agent's jobs.py."""
 
+import importlib.util
 import platform
-import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import id3
-from id3.score import jobs
+from id3host import shipped
 from id3host.console.errors import Failure
 from id3host.console.progress import Progress, progress_bar
 from id3host.files import Data
@@ -24,6 +25,15 @@ Hook = Callable[..., object]
 
 def _ignore(*_: object) -> None:
     pass
+
+
+@cache
+def _jobs() -> Any:
+    spec = importlib.util.spec_from_file_location("jobs", shipped.AGENT / "jobs.py")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 class TimedOut(Failure):
@@ -54,6 +64,15 @@ class Runner:
             "firmware": None,
             "version": id3.__version__,
         }
+
+    @contextmanager
+    def saying(self, say: Callable[[str], object]) -> Iterator[None]:
+        """Give what is said to `say` for a while: each run describes its file again."""
+        before, self.say = self.say, say
+        try:
+            yield
+        finally:
+            self.say = before
 
     def time_left(self) -> float | None:
         if self._timeout is None:
@@ -88,7 +107,7 @@ class Runner:
             on_progress(*values)
 
         with about.located():
-            result: dict[str, Any] = getattr(jobs, job)(*args, on_event, progress)
+            result: dict[str, Any] = getattr(_jobs(), job)(*args, on_event, progress)
         return result
 
     def _timed_out(self) -> TimedOut:
@@ -122,7 +141,7 @@ class BoardRunner(Runner):
                 if deploy(board, progress=show).sent:
                     self.say(f"Installed id3 {id3.__version__} on {board.info}.")
         try:
-            self._version: str = board.call("id3.score.jobs.version")
+            self._version: str = board.call("jobs.greet")
         except BoardError as error:
             if error.kind not in ("ImportError", "AttributeError"):
                 raise
@@ -133,11 +152,24 @@ class BoardRunner(Runner):
 
     def put_data(self, data: Data) -> str:
         if data.path not in self._sent:
-            self._sent[data.path] = self.put(data.path.read_bytes(), ".csv")
+            # Under the user's name where any file system takes that, since the board's messages quote it.
+            name = data.origin.name
+            plain = (
+                name.isascii() and len(name) < 64 and name.translate(str.maketrans("", "", "._-")).isalnum()
+            )
+            if (
+                not plain
+                or not name.lower().endswith(".csv")
+                or name.lower() in map(str.lower, self._sent.values())
+            ):
+                name = self.place("-data.csv")
+            self._sent[data.path] = self._upload(data.path.read_bytes(), name)
         return self._sent[data.path]
 
     def put(self, content: bytes, suffix: str) -> str:
-        path = self.place(suffix)
+        return self._upload(content, self.place(suffix))
+
+    def _upload(self, content: bytes, path: str) -> str:
         with self._transfer("Sending") as show:
             self.board.upload(content, path, show)
         return path
@@ -154,7 +186,7 @@ class BoardRunner(Runner):
         self.board.release("files")  # the job may need that heap
         try:
             result: dict[str, Any] = self.board.call(
-                f"id3.score.jobs.{job}",
+                f"jobs.{job}",
                 *args,
                 on_event=on_event,
                 on_progress=on_progress,
@@ -164,12 +196,11 @@ class BoardRunner(Runner):
             raise self._timed_out() from None
         except BoardError as error:
             where: dict[str, Any] = error.attributes
-            if error.kind == "MemoryError":
-                named = re.sub(r"\b\d+\.csv\b", lambda _: about.origin.name, str(error))
-                raise Failure(named) from None
-            if "cause" not in where:
-                raise
-            raise about.fault(where["cause"], where.get("line"), where.get("column")) from None
+            if "cause" in where:
+                raise about.fault(where["cause"], where.get("line"), where.get("column")) from None
+            if error.kind == "ValueError":  # as it would be in this process
+                raise ValueError(error.text) from None
+            raise
         return result
 
     @contextmanager

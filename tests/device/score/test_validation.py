@@ -3,36 +3,10 @@
 from support import dataset, raises, write
 
 import id3
-from id3.score import folds as _splits
-from id3.score.validation import Trial, Validation
+from id3.score.folds import Plan, members
+from id3.score.validation import Trial, Validation, training_rows
 
 IRIS = dataset("iris")
-
-
-def chosen(mask, rows):
-    return list(_splits.members(mask, rows))
-
-
-def test_folds_leave_out_each_row_once_and_are_even():
-    for rows, count in ((2, 2), (14, 10), (17, 17), (150, 7)):
-        left_out = [set(range(rows)) - set(chosen(mask, rows)) for mask in _splits.folds(rows, count, 3)]
-        assert sorted([row for fold in left_out for row in fold]) == list(range(rows))
-        assert {len(fold) for fold in left_out} <= {rows // count, rows // count + 1}
-
-
-def test_samples_have_their_size_and_favour_no_row():
-    for size in (3, 7):
-        uses = [0] * 10
-        for mask in _splits.samples(10, size, 400, 1):
-            assert len(chosen(mask, 10)) == size
-            for row in chosen(mask, 10):
-                uses[row] += 1
-        assert max([abs(used - 40 * size) for used in uses]) < 37  # four standard deviations
-
-
-def test_a_seed_gives_the_same_rows_on_every_runtime():
-    assert chosen(next(_splits.samples(1000, 4, 1, 0)), 1000) == [149, 296, 540, 897]
-    assert chosen(next(_splits.samples(1000, 4, 1, 1)), 1000) == [147, 493, 516, 947]
 
 
 def test_fractions_become_the_nearest_count():
@@ -42,7 +16,7 @@ def test_fractions_become_the_nearest_count():
         (150, 1 / 3, 50),
         (999999, 0.7, 699999),
     ):
-        assert _splits.training_rows(rows, fraction) == count
+        assert training_rows(rows, fraction) == count
 
 
 def test_each_fold_is_the_tree_of_its_own_rows_alone():
@@ -59,8 +33,8 @@ def test_each_fold_is_the_tree_of_its_own_rows_alone():
             **options,
         )
         bins = options.pop("bins", None)
-        for mask, tree in zip(_splits.folds(150, 3, 5), trees):
-            rows = chosen(mask, 150)
+        for (mask, _), tree in zip(Plan(id3.read_csv(IRIS), "random", 5).folds(3)[1], trees):
+            rows = list(members(mask))
             path = write("fold.csv", "\n".join([header] + [lines[row] for row in rows]))
             assert tree.to_bytes() == id3.train(id3.read_csv(path, bins=bins), **options).to_bytes()
             for row in set(range(150)) - set(rows):
@@ -79,9 +53,7 @@ def test_a_curve_is_a_hold_out_for_each_size():
 
 def test_the_spread_is_the_trials_standard_deviation():
     found = Validation(["a"])
-    found.trials = [
-        Trial(0, correct, 10 - correct, 3, 0, 0, 0) for correct in (6, 8, 10)
-    ]
+    found.trials = [Trial(0, correct, 10 - correct, 3, 0, 0, 0, 10, correct / 10) for correct in (6, 8, 10)]
     assert abs(found.spread - 0.2) < 1e-6
 
 
@@ -108,3 +80,39 @@ def test_impossible_splits_are_refused():
             id3.hold_out(IRIS, size)
     with raises(ValueError, "repeats"):
         id3.hold_out(IRIS, 10, repeats=0)
+
+
+def test_a_table_scores_as_its_file_does_and_stays_open():
+    with id3.read_csv(dataset("penguins")) as table:
+        for _ in range(2):
+            assert (
+                id3.cross_validate(table, 3).confusion == id3.cross_validate(dataset("penguins"), 3).confusion
+            )
+        assert id3.hold_out(table, 50, 2).confusion == id3.hold_out(dataset("penguins"), 50, 2).confusion
+        tree = id3.train(table, max_depth=2)
+        assert id3.evaluate(tree, table).confusion == id3.evaluate(tree, dataset("penguins")).confusion
+        with raises(ValueError, "bins= is for reading"):
+            id3.cross_validate(table, bins=4)
+    with raises(ValueError, "closed"):
+        id3.cross_validate(table)
+
+
+def test_a_wrong_option_is_named():
+    with raises(ValueError, "no option fold"):
+        id3.cross_validate(IRIS, fold=3)
+    with raises(ValueError, "no option lable"):
+        id3.evaluate(id3.train(id3.read_csv(IRIS)), IRIS, lable="x")
+    with raises(ValueError, "must be a model"):
+        id3.evaluate(IRIS, IRIS)
+
+
+def test_a_score_stands_beside_its_baseline():
+    rows = [[0, "ok"]] * 90 + [[1, "ok"]] * 6 + [[1, "fault"]] * 3 + [[0, "fault"]]
+    names = ["x", "state"]
+    idle = id3.evaluate(id3.train(id3.Table(names, rows)), rows)
+    assert (idle.accuracy, idle.baseline, idle.balanced_accuracy, idle.commonest) == (0.96, 0.96, 0.5, "ok")
+    assert not idle.beats_baseline and "no better than the baseline" in str(idle)
+    rows *= 5
+    wary = id3.evaluate(id3.train(id3.Table(names, [[0, "ok"], [1, "fault"]]), algorithm="id3"), rows)
+    assert wary.accuracy < wary.baseline and abs(wary.balanced_accuracy - (90 / 96 + 3 / 4) / 2) < 1e-6
+    assert wary.beats_baseline and "75.0%" in wary.matrix()

@@ -75,6 +75,26 @@ def test_values_and_labels_come_back_as_they_went_in():
     assert [repr(learner.predict(row)) for row, _ in samples] == [repr(label) for _, label in samples]
 
 
+def test_labels_that_differ_in_case_stay_apart():
+    learner = id3.Learner("gases", ["level"])
+    for level, label in [(1, "CO")] * 30 + [(9, "Co")]:
+        learner.teach([level], label)
+    learner.train(algorithm="id3")
+    assert [id3.Learner("gases").predict([level]) for level in (1, 9)] == ["CO", "Co"]
+    assert learner.forget("co") == 0 and learner.counts() == {"CO": 30, "Co": 1}
+
+
+def test_large_whole_numbers_stay_apart():
+    for first in (0x18FEF100, 4_000_000_001, 1 << 55):
+        learner = id3.Learner("tags", ["tag"])
+        for tag in list(range(4)) * 3:
+            learner.teach([first + tag], tag)
+        learner.train()
+        assert next(learner.samples()) == ([first], 0)
+        assert [learner.predict([first + tag]) for tag in range(4)] == [0, 1, 2, 3]
+        learner.clear()
+
+
 def test_a_reading_that_only_rose_while_it_was_taught_is_still_used():
     learner = id3.Learner("warming", ["degrees", "noise"])
     for degrees in range(60):

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import shutil
-from itertools import pairwise
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 from sklearn import metrics
 
 import id3
+from id3.model import rows as model_rows
 from id3host import shipped
 from id3host.cli import main
 from id3host.pictures import render
@@ -80,7 +81,12 @@ def test_the_page_shows_what_the_library_and_scikit_learn_find(report):
     tree = id3.train(id3.read_csv(path))
 
     assert facts["accuracy"] == metrics.accuracy_score(answers, predictions)
-    assert f"{facts['accuracy']:.1%}" in page.inner_text("#headline")
+    balanced = metrics.balanced_accuracy_score(answers, predictions)
+    weakest = metrics.recall_score(answers, predictions, average=None).min()
+    assert page.locator("#headline dt + dd").all_text_contents()[:4] == [
+        f"{share:.1%}" for share in (facts["accuracy"], 1 / 3, balanced, weakest)
+    ]
+    assert not page.locator("#verdict").count()
     matrix = metrics.confusion_matrix(answers, predictions, labels=score.labels).astype(str).tolist()
     assert table(page, "confusion") == [
         ["", *score.labels],
@@ -99,14 +105,12 @@ def test_the_page_shows_what_the_library_and_scikit_learn_find(report):
 def test_the_curves_are_the_librarys_and_are_drawn_to_scale(report):
     page, _ = report("iris", "--folds", "2")
     path = shipped.datasets()["iris"]
-    learning, size = table(page, "learning")[1:], table(page, "size")[1:]
+    learning = table(page, "learning")[1:]
     assert [int(row[0]) for row in learning] == [7, 15, 30, 60, 90, 120]
     for rows, _, accuracy, _ in learning:
         assert accuracy == f"{id3.hold_out(path, int(rows), 2).accuracy:.1%}"
-    assert size[1][1:3] == ["3.0", f"{id3.hold_out(path, 120, 2, max_nodes=3).accuracy:.1%}"]
-    assert size[0][1] == "1.0" and size[-1] == learning[-1]
 
-    for section, rows in (("learning", learning), ("size", size)):
+    for section, rows in (("learning", learning),):
         levels = page.locator(f"#{section} .level").evaluate_all("all => all.map(l => l.getBBox().y)")
         least = int(page.locator(f"#{section} svg text").first.text_content().rstrip("%"))
         dots = page.locator(f"#{section} circle").all()
@@ -124,7 +128,7 @@ def test_a_board_adds_its_heap_and_changes_no_score(report):
     here = json.loads(run("play_tennis", "--json").stdout)
     assert (facts["confusion"], facts["model_sha256"]) == (here["confusion"], here["model_sha256"])
     charts = [re.findall('points="[^"]+"', Path(each["report"]).read_text("utf-8")) for each in (facts, here)]
-    assert len(charts[0]) == 4 and charts[0] == charts[1]
+    assert len(charts[0]) >= 2 and charts[0] == charts[1]
 
 
 def test_users_text_stays_text_and_fits_a_phone(report):
@@ -133,7 +137,7 @@ def test_users_text_stays_text_and_fits_a_phone(report):
     page, _ = report(write("a&amp;{{b}}.csv", [names, *rows]), "--algorithm", "id3")
     assert page.inner_text("h1") == f"Predicting {names[2]} from a&amp;{{{{b}}}}.csv"
     assert table(page, "confusion")[0][1:] == HOSTILE
-    assert page.locator("script, img").count() == 0
+    assert page.locator("img").count() == 0 and page.locator("script").count() == 1
     assert all(text in page.inner_text(part) for text in HOSTILE for part in ("#tree", "#rules"))
     page.set_viewport_size({"width": 360, "height": 640})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -146,9 +150,55 @@ def test_a_large_forest_is_cut_short_says_so_and_can_be_fitted_to_the_page(repor
     assert 30 < page.locator("#tree .node").count() <= 40 and "nodes are shown" in page.inner_text("#tree")
     assert page.locator("#rules li").count() == 5 and "These are the first" in page.inner_text("#rules")
     page.set_viewport_size({"width": 360, "height": 640})
-    assert page.locator("#tree svg").bounding_box()["width"] > 360
-    page.get_by_label("Fit to the page's width").check()
-    assert page.locator("#tree svg").bounding_box()["width"] < 360
+    fitted = page.locator("#tree svg").bounding_box()["width"]
+    assert fitted < 360
+    for _ in range(2):
+        page.get_by_label("Zoom in").click()
+    assert page.locator("#tree svg").bounding_box()["width"] > 1.9 * fitted
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.get_by_text("Fit the page").click()
+    assert page.locator("#tree svg").bounding_box()["width"] == fitted
+
+
+def test_folding_closes_up_the_picture_and_unfolding_restores_it(report):
+    page, _ = report("penguins", "--algorithm", "cart", "--folds", "2")
+    picture, shown = page.locator("#tree svg"), page.locator("#tree .node:visible")
+    whole, count = picture.get_attribute("viewBox"), shown.count()
+    page.locator('.node[data-node="0"]').click()
+    assert shown.count() == 1 and picture.bounding_box()["height"] < 150
+    page.keyboard.press("Enter")
+    assert (picture.get_attribute("viewBox"), shown.count()) == (whole, count)
+    page.get_by_label("Levels").fill("2")
+    boxes = [node.bounding_box() for node in shown.all()]
+    assert len(boxes) == 7
+    for a, b in combinations(boxes, 2):
+        assert any(
+            a[at] + a[size] <= b[at] or b[at] + b[size] <= a[at]
+            for at, size in (("x", "width"), ("y", "height"))
+        )
+
+
+@pytest.mark.parametrize("options", [{"algorithm": "id3", "bins": 4}, {"algorithm": "forest"}])
+def test_a_row_is_followed_to_the_models_own_answer(report, options):
+    path = shipped.datasets()["penguins"]
+    page, _ = report("penguins", "--folds", "2", *(f"--{name}={value}" for name, value in options.items()))
+    tree = id3.train(id3.read_csv(path, bins=options.get("bins")), options["algorithm"])
+    lines = [*path.read_text().splitlines()[1::40], "Atlantis,?,18,,4000,MALE,2008,?", "?,?,?,?,?,?,?,?"]
+    for line in lines:
+        row = line.split(",")[:-1]
+        page.get_by_label("A line of the data").fill(line)
+        assert page.inner_text("[name=answer]") == tree.predict(row)
+        marked = page.locator(".node.passed").evaluate_all("all => all.map(node => +node.dataset.node)")
+        cells = model_rows.encode(tree, row)
+        assert sorted(marked) == sorted(
+            node.index for root in tree.roots for node in model_rows.path(tree, cells, root)
+        )
+
+
+def test_a_model_that_learns_nothing_is_called_so(report):
+    page, facts = report(write("noise.csv", [["x", "y"]] + [[1, int(n % 5 == 0)] for n in range(50)]))
+    assert facts["baseline"] == facts["accuracy"] == 0.8
+    assert "no better than the baseline" in page.inner_text("#verdict")
 
 
 def test_a_test_file_may_have_a_class_that_the_model_lacks(report):

@@ -4,22 +4,19 @@
 """
 
 import gc
-from binascii import hexlify
 
 import id3
+from id3 import errors
+from id3.stopwatch import Stopwatch
 
-from ..memory import import_compactly
-from ..stopwatch import Stopwatch
-from ..viper import const
-
-TYPE_CHECKING = const(False)
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..steps import Status
+    from id3.steps import Status
 
-_ROWS_PER_EVENT = const(32)
-_LONGEST_GAP_US = const(500_000)
+_ROWS_PER_EVENT = 32
+_LONGEST_GAP_US = 500_000
 
 
 class _Job:
@@ -36,13 +33,6 @@ class _Job:
         self.since_measured = Stopwatch()
         self.watch = Stopwatch()
         self.untimed = self.watch.aside(self.step)
-
-    def load(self, *parts: str) -> None:
-        """Import now what would otherwise land between large buffers, and split the free heap for good."""
-        for part in parts:
-            self.measure()
-            import_compactly(part)
-        self.measure()
 
     def measure(self) -> None:
         if hasattr(gc, "mem_alloc"):
@@ -64,7 +54,7 @@ class _Job:
             self.since_measured.lap()
 
     def table(self, table: "Any") -> None:
-        self.emit(("table", str(table)))
+        self.emit(("table", str(table), [str(label) for label in table.classes]))
 
     def row(self, *row: "Any") -> None:
         self.rows.append(row)
@@ -83,7 +73,9 @@ class _Job:
         return facts
 
 
-def version() -> str:
+def greet() -> str:
+    """Have a board's messages name options as the command does, and return the library's version."""
+    errors.as_flags = True
     return id3.__version__
 
 
@@ -91,29 +83,31 @@ def train(
     path: str, model: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", progress: "Any"
 ) -> "dict[str, Any]":
     job = _Job(emit, progress, may_stop=True)
-    job.load("data.table", "learn.training", "data.text", "model.save", *_parts(learning))
+    read_csv, train = id3.read_csv, id3.train  # imported before the clock starts
+    _load_learner(learning)
     job.watch.lap()
-    with id3.read_csv(path, job.untimed, **_typed(reading)) as table:
+    with read_csv(path, job.untimed, **_typed(reading)) as table:
         read_us = job.watch.lap()
         for column in table.columns if coded else ():
-            column.kind = id3.tree.CODED
+            column.kind = id3.columns.CODED
         job.table(table)
         job.watch.lap()
-        tree = id3.train(table, progress=job.untimed, **learning)
+        tree = train(table, progress=job.untimed, **learning)
         train_us = job.watch.lap()
         job.measure()
+    table = None
     tree.save(model)
     return job.result(read_us=read_us, train_us=train_us, notes=list(tree.notes))
 
 
 def score(model: str, path: str, with_rows: bool, emit: "Any", progress: "Any") -> "dict[str, Any]":
     job = _Job(emit, progress)
-    tree = id3.load(model)
+    tree, evaluate = id3.load(model), id3.evaluate
     indices = iter(range(1 << 29))
     report = job.watch.aside(lambda pair: job.row(next(indices), *pair))
     job.watch.lap()
-    found = id3.evaluate(tree, path, None, (lambda *pair: report(pair)) if with_rows else None, job.untimed)
-    return job.result(test_us=job.watch.lap(), labels=found.labels, confusion=found.confusion)
+    found = evaluate(tree, path, None, (lambda *pair: report(pair)) if with_rows else None, job.untimed)
+    return job.result(test_us=job.watch.lap(), score=_plain(found))
 
 
 def validate(
@@ -123,24 +117,23 @@ def validate(
     from hashlib import sha256
 
     job, models = _Job(emit, progress), sha256()
-    job.load(
-        "data.table", "learn.training", "score.validation", "data.text", "model.save", *_parts(options)
-    )
+    study = id3.learning_curve if sizes else id3.cross_validate
+    _load_learner(options)
 
     def on_trial(trial: "Any", tree: "Any") -> None:
+        from id3.model.save import file_parts, size
+
         job.flush()
-        models.update(tree.to_bytes())
-        emit(("trial", tuple(trial), tree.algorithm, list(tree.notes)))
+        for part in file_parts(tree):  # a large model has no room for a second copy
+            models.update(part)
+        emit(("trial", tuple(trial), tree.algorithm, list(tree.notes), size(tree)))
 
     _typed(options).update(
         progress=job.step, on_table=job.table, on_trial=on_trial, on_row=with_rows and job.row
     )
-    if sizes:
-        found = id3.learning_curve(path, sizes, **options)
-    else:
-        found = [id3.cross_validate(path, folds, **options)]
-    scores = [(each.labels, each.confusion) for each in found]
-    return job.result(scores=scores, models_sha256=hexlify(models.digest()).decode())
+    found = study(path, sizes, **options) if sizes else [study(path, folds, **options)]
+    scores = [(_plain(each), len(each.trials)) for each in found]
+    return job.result(scores=scores, folds_by=found[0].folds_by, models_sha256=list(models.digest()))
 
 
 def prune(model: str, pruned: str, options: "Any", emit: "Any", progress: "Any") -> "dict[str, Any]":
@@ -152,8 +145,10 @@ def prune(model: str, pruned: str, options: "Any", emit: "Any", progress: "Any")
 
 def answer(model: str, emit: "Any", progress: "Any") -> "dict[str, Any]":
     """Predict rows of text as the host sends them, timing `predict` alone. Nothing is written to flash."""
+    from id3.untidy import tidy
+
     job = _Job(emit, progress)
-    tree, tidy = id3.load(model), id3.Tree.tidy
+    tree = id3.load(model)
     predictions: list[Any] = []
     test_us = count = 0
     while rows := emit(("answers", predictions)):
@@ -162,17 +157,27 @@ def answer(model: str, emit: "Any", progress: "Any") -> "dict[str, Any]":
             try:
                 rows[index] = tidy(tree, rows[index])
             except ValueError as error:
-                raise id3.DataError(str(error), None, count + 1)  # as a file's line, after its header
+                raise errors.DataError(str(error), None, count + 1)  # as a file's line, after its header
         job.watch.lap()
         predictions = [tree.predict(row) for row in rows]
         test_us += job.watch.lap()
     return job.result(test_us=test_us)
 
 
+def _plain(score: "Any") -> "tuple[Any, ...]":
+    return score.labels, score.confusion, score.sums
+
+
 def _typed(options: "dict[str, Any]") -> "dict[str, Any]":
-    options["label_type"] = int if options.get("label_type") == "int" else None
+    if "label_type" in options:
+        options["label_type"] = {"int": int, "float": float}.get(options["label_type"], str)
     return options
 
 
-def _parts(options: "Any") -> "tuple[str, ...]":
-    return ("learn.auto",) if options.get("algorithm", "auto") == "auto" else ()
+def _load_learner(options: "dict[str, Any]") -> None:
+    """Import now what would otherwise land between large buffers, and split the free heap for good."""
+    from id3.learn.options import ALGORITHMS
+    from id3.memory import tidy
+
+    with tidy:
+        ALGORITHMS[options.get("algorithm", "auto")][0]()
