@@ -27,8 +27,12 @@ _RECORDING = "seems to name the recording"
 
 # The words of `_follow`'s state.
 _CODE = const(0)
-_LABEL = const(1)  # plus one
-_CHANGES = const(2)  # of the label, while the column's code stayed the same
+_LABEL = const(1)
+_STILL = const(2)  # changes of class while the code stayed the same
+_MOVING = const(3)  # and while it moved on
+_RISING = const(4)  # whether moving on is up
+_WAIT = const(5)  # rows
+_STATE = const(6)
 
 
 def judge(table: "Table", index: int, known: int) -> "tuple[str, bool] | None":
@@ -55,12 +59,12 @@ def _judge_words(table: "Table", index: int, named_so: bool) -> "tuple[str, bool
     shapes = ["".join(["0" if "0" <= c <= "9" else c for c in name]) for name in (names[0], names[-1])]
     if all([_is_stamp(shape) for shape in shapes]):
         return _CLOCK, True
-    seen, mixed = set(), 0
-    for _, code, changes, _ in _runs(table, index):
+    seen, state = set(), words(_STATE)
+    for _, code, _ in _changes(table, index, state):
         if code in seen:
             return None  # it came again
         seen.add(code)
-        mixed += changes
+    mixed = state[_STILL]
     first, last = [shape.replace("0", "") for shape in shapes]
     start = {8: "20", 10: "1", 13: "1"}.get(len(names[0]))  # of 20240304, or of a Unix time in s or ms
     if first == last == ":" or (not first and start and names[0].startswith(start)):
@@ -139,25 +143,20 @@ def _steps(table: "Table", index: int, rising: bool, stride: int) -> "tuple[list
     """
     keys = (rising and table.lows[index]) or table.highs[index]
     steps: list[Any] = []
-    start = None
-    previous = mixed = within = restarts = 0
-    for row, code, changes, new_class in _runs(table, index):
-        mixed += changes
-        within += changes
-        if previous and (code > previous) != rising:
-            start = row, keys[code - 1]
+    state = words(_STATE)
+    state[_RISING] = rising
+    start = restarts = last = 0
+    for row, code, label in _changes(table, index, state):
+        if state[_CODE] and (code > state[_CODE]) != rising:
             restarts += 1
-        elif not start:
-            start = row, keys[code - 1]
-        else:
-            within += new_class
-            if row - start[0] >= stride and len(steps) < 2 * _MOST_STEPS:
-                steps.append((row - start[0], start[1], keys[code - 1]))
-                start = row, keys[code - 1]
-        if restarts and within > 1:
+        elif state[_CODE]:
+            state[_MOVING] += label != state[_LABEL]
+            if len(steps) < 2 * _MOST_STEPS:
+                steps.append((row - start, last, keys[code - 1]))
+        if restarts and state[_STILL] + state[_MOVING] > 1:
             break
-        previous = code
-    return steps, mixed, within
+        start, last, state[_WAIT] = row, keys[code - 1], stride
+    return steps, state[_STILL], state[_STILL] + state[_MOVING]
 
 
 def _are_even(steps: "list[Any]", repeats: bool) -> bool:
@@ -175,39 +174,42 @@ def _are_even(steps: "list[Any]", repeats: bool) -> bool:
     return 12 * (len(even) - 1) > (9 if repeats else 8) * len(sizes)
 
 
-def _runs(table: "Table", index: int) -> "Iterator[tuple[int, int, int, bool]]":
-    """Yield each run of one code, missing cells aside: its first row, the code, how often the class changes
-    inside it, and whether it starts with a new class.
-    """
-    state, row, run = words(3), 0, None
-    label = len(table.columns) if table.classes else index
+def _changes(table: "Table", index: int, state: "Any") -> "Iterator[tuple[int, int, int]]":
+    """Yield the row, code and class wherever `_follow` stops; `state` then still has those before."""
+    row = 0
+    label = len(table.columns)
+    classes = 255 if table.classes else 0  # a mask: a number to predict has none
     for cells, order, at, end in table.store.spans(0, table.row_count):
         row -= at
         while True:
-            at = _follow(at, state, cells, order, end, index, label)
+            at = _follow(at, state, cells, order, end, index, label, classes)
             if at == end:
                 break
-            if run:
-                yield run[0], run[1], state[_CHANGES], run[2]
-            code, answer = cells[order[at] + index], cells[order[at] + label] + 1
-            run = row + at, code, bool(table.classes) and answer != state[_LABEL]
-            state[_CODE], state[_LABEL], state[_CHANGES] = code, answer, 0
+            code, answer = cells[order[at] + index], cells[order[at] + label] & classes
+            yield row + at, code, answer
+            state[_CODE], state[_LABEL] = code, answer
         row += end
-    if run:
-        yield run[0], run[1], state[_CHANGES], run[2]
 
 
 @micropython.viper
-def _follow(at: int, state: ptr32, cells: ptr8, order: ptr32, end: int, column: int, label: int) -> int:
-    """Return the first row from `at` that has another code, or `end`."""
+def _follow(
+    at: int, state: ptr32, cells: ptr8, order: ptr32, end: int, column: int, label: int, classes: int
+) -> int:
+    """Return the first row from `at` whose code is another, unless it only moves on during the wait."""
     while at < end:
         code = cells[order[at] + column]
         if code:
+            counter = _STILL
             if code != state[_CODE]:
-                break
-            answer = cells[order[at] + label] + 1
+                if not state[_WAIT] or int(code > state[_CODE]) != state[_RISING]:
+                    break
+                state[_CODE] = code
+                counter = _MOVING
+            answer = cells[order[at] + label] & classes
             if answer != state[_LABEL]:
                 state[_LABEL] = answer
-                state[_CHANGES] += 1
+                state[counter] += 1
+        if state[_WAIT]:
+            state[_WAIT] -= 1
         at += 1
     return at

@@ -13,10 +13,10 @@ THIRD = ROWS // 3
 def table_with(name, value, rows=ROWS, **options):
     """Three classes recorded one after another, with a noisy sensor and the column under test."""
     random = Random(rows)
-    made = [
+    made = (
         [value(row), random.below(10) + 7 * (3 * row // rows), ("rest", "walk", "jump")[3 * row // rows]]
         for row in range(rows)
-    ]
+    )
     return id3.Table([name, "sensor", "state"], made, **options)
 
 
@@ -86,7 +86,7 @@ def test_uneven_times_and_shuffled_numbers_need_their_names():
 
 def test_a_sensor_is_kept_under_any_name():
     for seed, name in enumerate(("NO", "Id", "pulse_ms", "speed (m/s)", "uv_index", "n", "T", "ms")):
-        for rows, spread in ((ROWS, 100000), (ROWS, 25), (600, 100000)):
+        for rows, spread in ((ROWS, 100000), (ROWS, 25), (300, 100000)):
             values = sorted_readings(seed, rows, spread)
             assert not is_set_aside(name, lambda row: "%de-2" % values[row], rows), (name, rows, spread)  # noqa: B023
         assert not is_set_aside(name, lambda row: "%d.5" % (row * 37 % 61))
