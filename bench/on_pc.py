@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 from figures import Skipped, heading, show
 
-import id3
 import id3host
 from id3host import shipped
 
@@ -50,7 +49,9 @@ def show_race(name, ours, theirs, repeats=3):
 
 
 def process(*words):
-    return partial(subprocess.run, list(map(str, words)), check=True, capture_output=True)
+    # Without cached bytecode, the rival with more source would spend seconds on compiling it.
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    return partial(subprocess.run, list(map(str, words)), check=True, capture_output=True, env=variables)
 
 
 def decimals(rows):
@@ -110,10 +111,6 @@ def boost(settings):
         raise Skipped("needs `pip install lightgbm`")
     from lightgbm import LGBMClassifier
 
-    try:
-        id3.train(id3.read_csv(shipped.datasets()["iris"]), "boost")
-    except ValueError as error:
-        raise Skipped(error) from error
     X, y, *test = decimals(settings.rows)
     ours, theirs = id3host.ID3Classifier("boost"), LGBMClassifier(n_jobs=1, verbose=-1)
     race_heading("LightGBM")
