@@ -26,6 +26,7 @@ FOR_TOOLS = {
     "id3.model.nodes",
     "id3.model.routes",
     "id3.model.rows",
+    "id3.model.stream",
     "id3.model.text",
     "id3.model.values",
     "id3.data.options",

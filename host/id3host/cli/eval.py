@@ -15,6 +15,7 @@ from id3host.cli import run_options
 from id3host.cli.options import Number, Share, board_options, flag, json_option
 from id3host.console.errors import Failure
 from id3host.files import Data, Format, Roles, locate
+from id3host.recordings.windows import Cut
 from id3host.runs import report
 
 FOLDS = REPEATS = 10
@@ -60,6 +61,7 @@ def _counts(ctx: click.Context, param: click.Parameter, value: str | None) -> li
 @run_options.deploy_option
 @json_option
 @run_options.learning_options
+@run_options.window_options
 @run_options.role_options
 @run_options.format_options
 def command(
@@ -72,16 +74,17 @@ def command(
     deploy: bool,
     as_json: bool,
     options: dict[str, Any],
+    cut: Cut,
     roles: Roles,
     form: Format,
     **method: Any,
 ) -> None:
-    """Measure accuracy on DATA: a file, or a shipped dataset such as iris."""
+    """Measure accuracy on DATA: a file, a shipped dataset such as iris, or recordings."""
     method = {key: value for key, value in method.items() if value is not None}
     gates = {key: method.pop(key) for key in _GATES if key in method}
     learning = [
         *options,
-        *(key for key in run_options.given(roles) if key != "label"),
+        *(key for key in run_options.given(cut, roles) if key != "label"),
         *["by_size"] * by_size,
     ]
     _check(method, learning)
@@ -101,7 +104,9 @@ def command(
             title = f"{method['model']} on {data.row_count} rows of {data.origin.name}"
         else:
             # Before a board is disturbed.
-            data = stack.enter_context(run_options.open_data(name, roles, form, options))
+            data = stack.enter_context(
+                run_options.open_data(name, roles, form, options, cut, method.get("folds_by"))
+            )
             runner = stack.enter_context(opening)
             if "test" in method:
                 run = partial(runs.train_and_test, runner, data, method["test"], form=form)
@@ -113,12 +118,14 @@ def command(
 
         if as_json:
             facts = report.facts(accuracy) | report.identity(
-                runner, data, method | options | run_options.given(roles, form)
+                runner, data, method | options | run_options.given(cut, roles, form)
             )
             if by_size:
                 facts["by_size"] = report.size_facts(sizes)
             if show_rows:
-                facts["decisions"] = [decision._asdict() for decision in decisions]
+                facts["decisions"] = [
+                    dict(zip(("line", "prediction", "answer"), each, strict=False)) for each in decisions
+                ]
             click.echo(json.dumps(facts))
         else:
             click.echo("\n" * show_rows + report.text(accuracy, title, runner, sizes))

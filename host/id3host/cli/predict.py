@@ -11,6 +11,8 @@ from id3host import runs
 from id3host.cli import run_options
 from id3host.cli.options import board_options, json_option
 from id3host.files import Data, Format, feed_matching, is_feed
+from id3host.recordings.feed import labels_of_feed
+from id3host.recordings.windows import Windows
 
 
 @click.command("predict")
@@ -26,11 +28,15 @@ def command(
     """Print MODEL's answer for each row of DATA, whose columns are matched by name.
 
     MODEL is a file, or :NAME for one that the board holds. With - for DATA, each line of standard input is
-    answered as it comes. A damaged row is answered with ?.
+    answered as it comes. A damaged row is answered with ?. A model of recordings answers each window.
     """
     live = is_feed(name) and not as_json
     with runs.open_runner(board, heap, deploy=deploy, say=run_options.say) as runner:
         model = runs.load_model(runner, model_name)
+        if live and model.tree.recipe:
+            for label in labels_of_feed(name, model.tree, form):
+                click.echo(label)
+            return
         for data in _parts(model, name, form, live):
             runs.say_notes(runner, data.notes)
             answers: list[Any] = runs.predict(runner, model, data) if data.lines else []
@@ -38,6 +44,8 @@ def command(
                 answers[bisect_left(data.lines, line)] = None
             if as_json:
                 facts = {"predictions": answers, "lines": list(data.lines), "model_sha256": model.sha256}
+                if isinstance(data, Windows):
+                    facts["files"] = [str(stretch.path) for stretch, _ in data.places]
                 click.echo(json.dumps(facts | runner.about))
             elif answers:
                 click.echo("\n".join(["?" if answer is None else str(answer) for answer in answers]))

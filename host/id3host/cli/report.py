@@ -12,6 +12,7 @@ from id3host.cli.eval import FOLDS, default_folds
 from id3host.cli.options import board_options, json_option
 from id3host.console.errors import Failure
 from id3host.files import Format, Roles, locate
+from id3host.recordings.windows import Cut
 from id3host.report import is_report, measure, measure_curves, to_html
 from id3host.runs.report import facts, figure, holding_out, identity, size_facts, verdict
 
@@ -32,6 +33,7 @@ from id3host.runs.report import facts, figure, holding_out, identity, size_facts
 @run_options.deploy_option
 @json_option
 @run_options.learning_options
+@run_options.window_options
 @run_options.role_options
 @run_options.format_options
 def command(
@@ -46,6 +48,7 @@ def command(
     deploy: bool,
     as_json: bool,
     options: dict[str, Any],
+    cut: Cut,
     roles: Roles,
     form: Format,
 ) -> None:
@@ -57,12 +60,12 @@ def command(
     if test:
         locate(test)  # a mistyped name should not have to wait for the training
     run_options.check_output(output, name, test or name)
-    with run_options.open_data(name, roles, form, options) as data:
+    with run_options.open_data(name, roles, form, options, cut, folds_by) as data:
         output = output or _default_output(data.origin)
         with runs.open_runner(board, heap, deploy=deploy, say=run_options.say) as runner:
             folds = folds or default_folds(data.row_count)
             study = measure(runner, data, options, folds, folds_by or "auto", test, form)
-            about = identity(runner, data, options | run_options.given(roles, form))
+            about = identity(runner, data, options | run_options.given(cut, roles, form))
             # The curves take many trees, which are the same wherever they grow: choose the quickest place.
             if board == "virtual":
                 measure_curves(runner, study, repeats)

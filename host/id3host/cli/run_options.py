@@ -14,6 +14,7 @@ from id3.learn.options import ALGORITHMS, COMMON, OPTIONS
 from id3host.cli.options import Number, Size, Weights, flag
 from id3host.console.errors import Failure
 from id3host.files import Data, Format, Roles, open_training
+from id3host.recordings.windows import Cut, open_training_windows
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -63,6 +64,23 @@ role_options = _group(
     _option("--ignore", metavar="COLUMNS", multiple=True, help="Columns to leave out."),
     _option("--categorical", metavar="COLUMNS", multiple=True, help="Columns of categories, or all."),
     _option("--numeric", metavar="COLUMNS", multiple=True, help="Columns of numbers, or all."),
+)
+
+window_options = _group(
+    "cut",
+    Cut,
+    _option(
+        "--window",
+        type=click.IntRange(2, 4096),
+        metavar="N",
+        help="DATA is recordings: label N samples at a time.",
+    ),
+    _option(
+        "--hop",
+        type=click.IntRange(1, 65535),
+        metavar="N",
+        help="Samples between labels.  [default: half a window]",
+    ),
 )
 
 # Which options there are, and what each may be, comes from the library's tables.
@@ -146,10 +164,18 @@ deploy_option = click.option(
 numbered_option = click.option("--numbered", is_flag=True, help="Show each node's number.")
 
 
-def open_data(name: str, roles: Roles, form: Format, options: dict[str, Any]) -> AbstractContextManager[Data]:
-    """Clean a file to learn from with these options."""
+def open_data(
+    name: str, roles: Roles, form: Format, options: dict[str, Any], cut: Cut, folds_by: str | None = None
+) -> AbstractContextManager[Data]:
+    """Clean a file, or cut recordings into windows, to learn from with these options."""
     if roles.no_label and (roles.label or "label_type" in options):
         raise click.UsageError(f"--no-label does not go with {'--label' if roles.label else '--label-type'}")
+    if cut.window:
+        if roles.categorical or roles.numeric or options.get("label_type") == "float":
+            raise click.UsageError("with --window, the columns are readings and the labels are classes")
+        return open_training_windows(name, cut, roles, form, options.get("max_bytes"), folds_by)
+    if cut.hop:
+        raise click.UsageError("--hop needs --window")
     if "label_type" in options:
         roles = replace(roles, regression=options["label_type"] == "float")
     return open_training(name, roles, form)
@@ -173,6 +199,6 @@ def output_option(help: str) -> Decorator:
     return click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help=help)
 
 
-def given(*groups: Roles | Format) -> dict[str, Any]:
+def given(*groups: Roles | Format | Cut) -> dict[str, Any]:
     """The options of these groups that the user set."""
     return {name: value for group in groups for name, value in vars(group).items() if value not in (None, ())}

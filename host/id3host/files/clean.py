@@ -4,7 +4,7 @@ import csv
 import hashlib
 import tempfile
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress, islice
@@ -60,6 +60,10 @@ class Data:
             "categorical": [column.name for column in features if column.numeric is False],
             "numeric": [column.name for column in features if column.numeric],
         }
+
+    def settled(self, options: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The options to learn this data with. Windows of recordings have defaults of their own."""
+        return options
 
     def sha256(self) -> str:
         digest = hashlib.sha256()

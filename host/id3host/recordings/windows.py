@@ -4,10 +4,11 @@ import csv
 import tempfile
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from id3.model import nodes
 from id3.tree import Tree
@@ -17,6 +18,20 @@ from id3host.files.cells import MISSING
 from id3host.files.source import MAX_ROWS
 from id3host.recordings.reading import Recordings, Stretch, read_recordings
 from id3host.recordings.recipe import MOST_AXES, Recipe, design
+
+MOST_BYTES = 8192
+# Many small trees hold up best on recordings unlike those trained on: each leans on other features.
+_TREES = 48
+_NODES_A_CLASS = 6
+_RECIPE_LENGTH_BYTES = 2
+
+
+@dataclass(frozen=True)
+class Cut:
+    """How the user wants recordings cut, in samples. Without a `window`, the data is a table."""
+
+    window: int | None = None
+    hop: int | None = None
 
 
 @dataclass(kw_only=True)
@@ -33,18 +48,32 @@ class Windows(Data):
         """Folds hold out whole recordings."""
         return [stretch.recording for stretch, _ in self.places]
 
+    @property
+    def classes(self) -> Counter[str]:
+        return Counter(stretch.label for stretch, _ in self.places if stretch.label)
+
     def summary(self) -> str:
         found, recipe = self.recordings, self.recipe
-        count = len(set(self.groups))
+        count = len({(stretch.path, stretch.recording) for stretch, _ in self.places})
         text = f"{count} recording{'s' * (count != 1)} of {', '.join(found.axes)}"
-        text += f" at {found.period}" if found.period else ""
+        text += f" ({found.period})" if found.period else ""
         text += f"; {self.row_count:,} windows of {recipe.size} samples, one every {recipe.hop}"
-        classes = Counter(stretch.label for stretch, _ in self.places if stretch.label)
-        return text + "\n" * bool(classes) + ", ".join(f"{label} {n:,}" for label, n in classes.items())
+        listed = ", ".join(f"{label} {windows:,}" for label, windows in self.classes.items())
+        return f"{text}\n  {listed}" if listed else text
+
+    def settled(self, options: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The budget must leave room for the recipe, which the learner does not know of."""
+        budget = options.get("max_bytes", MOST_BYTES) - len(self.recipe.to_bytes()) - _RECIPE_LENGTH_BYTES
+        settled = {**options, "max_bytes": max(1, budget)}
+        if self.label and options.get("algorithm", "auto") == "auto":
+            nodes = _NODES_A_CLASS * len(self.classes) - 1
+            return {"trees": _TREES, "max_nodes": nodes} | settled | {"algorithm": "forest"}
+        return settled
 
     def finish(self, tree: Tree) -> Tree:
-        """Return a model of this table with its recipe, and with only the features that it tests."""
-        used = nodes.tested(tree) or [0]
+        """Return a model of this table with its recipe, and with only the features that it uses."""
+        reads_all = tree.answer and not tree.answer.summed
+        used = range(len(tree.columns)) if reads_all else nodes.tested(tree) or [0]
         tree = nodes.narrow(tree, used)
         tree.recipe = self.recipe.narrowed(used).to_bytes()
         return tree
@@ -52,29 +81,23 @@ class Windows(Data):
 
 @contextmanager
 def open_training_windows(
-    name: str | Path,
-    size: int,
-    hop: int | None,
-    roles: Roles,
-    form: Format,
-    room: int,
-    held_out_by: str | None,
+    name: str | Path, cut: Cut, roles: Roles, form: Format, most_bytes: int | None, folds_by: str | None
 ) -> Iterator[Windows]:
-    """The features' names and recipe take at most about `room` bytes of a model."""
-    found = read_recordings(locate(name), roles, form, labelled=not roles.no_label, held_out_by=held_out_by)
+    """Under a small budget there are fewer features, so that their names leave room for trees."""
+    size = cut.window or 0
+    column = None if folds_by in ("auto", "random", "order") else folds_by
+    found = read_recordings(locate(name), roles, form, labelled=not roles.no_label, held_out_by=column)
     if len(found.axes) > MOST_AXES:
-        raise FileError(
-            found.origin, f"there are {len(found.axes)} axes, and the limit is {MOST_AXES}; --ignore some"
-        )
+        cause = f"there are {len(found.axes)} axes, and the limit is {MOST_AXES}; --ignore some"
+        raise FileError(found.origin, cause)
     _check_lengths(found, size, every_class=True)
     labels = {stretch.label for stretch in found.stretches}
     if len(labels) == 1 and not roles.no_label:
-        raise FileError(
-            found.origin, f"every recording is of {labels.pop()}; record another class, such as still"
-        )
+        cause = f"every recording is of {labels.pop()}; record another class, such as still"
+        raise FileError(found.origin, cause)
     readings = [stretch.readings for stretch in found.stretches]
-    recipe = design(found.axes, size, hop or size // 2, readings, found.period).within(room)
-    with _table(found, recipe, not roles.no_label, True) as data:
+    recipe = design(found.axes, size, cut.hop or size // 2, readings, found.period)
+    with _table(found, recipe.within((most_bytes or MOST_BYTES) // 2), not roles.no_label, True) as data:
         yield data
 
 

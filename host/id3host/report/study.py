@@ -8,6 +8,8 @@ from typing import Any
 from id3.score.validation import Validation
 from id3host import runs
 from id3host.files import Data, Format
+from id3host.recordings.windows import Windows
+from id3host.report.recordings import Plots, plots
 
 MOST_REPEATS = 10
 TRAINING_SHARE = 0.8
@@ -32,6 +34,7 @@ class Study:
     folds_by: str
     by_rows: list[Validation] = field(default_factory=list)
     by_size: list[runs.Accuracy] = field(default_factory=list)
+    plots: Plots | None = None
 
 
 def measure(
@@ -46,6 +49,8 @@ def measure(
     """Train on every row, and score on the file `test` or else by cross-validation."""
     said: list[str] = []
     say = runner.say
+    tested, decisions = data, list[runs.Decision]()
+    on_row = decisions.append if isinstance(data, Windows) else None
 
     def say_once(text: str) -> None:
         if text not in said:
@@ -53,17 +58,22 @@ def measure(
             say(text)
 
     with runner.saying(say_once):
-        column = folds_by not in ("auto", "random", "order")
+        column = folds_by not in ("auto", "random", "order") and not isinstance(data, Windows)
         model = runs.train(runner, data, {**options, "ignore": [folds_by]} if column else options)
         if test:
             with runs.open_for(model, test, form) as rows:
                 runs.say_notes(runner, rows.notes, rows.origin.name)
-                accuracy = runs.score_model(runner, model, rows, train_rows=data.row_count)
+                tested = rows
+                accuracy = runs.score_model(runner, model, rows, on_row, train_rows=data.row_count)
                 method = f"the {rows.row_count:,} rows of {rows.origin.name}"
         else:
-            accuracy = runs.validate(runner, data, options, folds=folds, folds_by=folds_by)
+            accuracy = runs.validate(runner, data, options, folds=folds, folds_by=folds_by, on_row=on_row)
             method = f"{len(accuracy.result.trials)}-fold cross-validation"
-    return Study(data, options, str(runner), "\n".join(said).splitlines(), model, accuracy, method, folds_by)
+    study = Study(data, options, str(runner), "\n".join(said).splitlines(), model, accuracy, method, folds_by)
+    if isinstance(data, Windows) and isinstance(tested, Windows):
+        predictions = [each.prediction for each in sorted(decisions, key=lambda each: each.row)]
+        study.plots = plots(data, tested, predictions, accuracy.result.labels)
+    return study
 
 
 def measure_curves(runner: runs.Runner, study: Study, repeats: int | None = None) -> None:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from id3.score.validation import Trial, Validation, training_rows, trial_of
 from id3host.console.progress import progress_bar
 from id3host.files import Data, Format, locate
+from id3host.recordings.windows import Windows
 from id3host.runs.cores import spread_out
 from id3host.runs.models import (
     Model,
@@ -35,6 +36,8 @@ class Decision(NamedTuple):
     """In the user's own file."""
     prediction: Any
     answer: Any
+    row: int
+    """How many rows come before it."""
 
 
 OnRow = Callable[[Decision], object] | None
@@ -75,12 +78,9 @@ def validate(
 ) -> Accuracy:
     """Cross-validate or, given `sizes` as counts or fractions, hold rows out `repeats` times for each."""
     counts = [training_rows(data.row_count, size) for size in sizes]
-    groups = getattr(data, "groups", None)
-    sent = {
-        **options,
-        **declared(data),
-        "folds_by": list(groups) if groups and folds_by == "auto" else folds_by,
-    }
+    sent = {**data.settled(options), **declared(data), "folds_by": folds_by}
+    if isinstance(data, Windows) and folds_by not in ("random", "order"):
+        sent["folds_by"] = data.groups
     if counts:
         sent["repeats"] = repeats
     path = runner.put_data(data)
@@ -117,7 +117,7 @@ def validate(
     say_notes(runner, list(notes))
     curve, mean_bytes = [], {}
     for (labels, confusion, sums), count in result["scores"]:
-        found = Validation(labels, None, result["folds_by"])
+        found = Validation(labels, None, result["folds_by"] if folds_by == "auto" else folds_by)
         found.confusion, found.sums, found.trials = confusion, sums, trials[:count]
         curve.append(found)
         mean_bytes[found] = round(fmean(model_bytes[:count]))
@@ -172,13 +172,14 @@ def score_model(
     labels = model.tree.labels
     found = Validation(labels, _mean_label(data) if stream and not labels else None)
     if stream:
-        lines = iter(data.lines)
+        rows = iter(range(data.row_count))
 
-        def on_answer(prediction: Any, row: list[str]) -> None:
-            answer = found.labels[found.index(row[-1])] if labels else float(row[-1])
+        def on_answer(prediction: Any, cells: list[str]) -> None:
+            answer = found.labels[found.index(cells[-1])] if labels else float(cells[-1])
             found.add_row(prediction, answer)
             if on_row:
-                on_row(Decision(next(lines), prediction, answer))
+                row = next(rows)
+                on_row(Decision(data.lines[row], prediction, answer, row))
 
         result = answers(runner, model, data, on_answer)
     else:
@@ -205,4 +206,4 @@ def _mean_label(data: Data) -> float:
 def _report(data: Data, rows: list[tuple[int, Any, Any]], on_row: OnRow) -> None:
     for index, prediction, answer in rows:
         if on_row:
-            on_row(Decision(data.lines[index], prediction, answer))
+            on_row(Decision(data.lines[index], prediction, answer, index))

@@ -7,7 +7,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from id3.model import nodes
 from id3host.console.errors import Failure
 from id3host.console.progress import progress_bar
 from id3host.files import Column, Data, Format, Wanted, open_matching
+from id3host.recordings.windows import Windows, open_matching_windows
 from id3host.runs.runner import Runner
 
 ON_BOARD = ":"  # as in mpremote, `:name` is a file on the board
@@ -83,6 +84,8 @@ def open_for(
     label: str | None = None,
 ) -> AbstractContextManager[Data]:
     """Clean a file so that it has the model's columns; `label` is its label column, if named otherwise."""
+    if model.tree.recipe:
+        return open_matching_windows(name, model.tree, form or Format(), labelled, label)
     return open_matching(name, wanted_by(model), form or Format(), labelled=labelled, label_from=label)
 
 
@@ -102,7 +105,7 @@ def wanted_by(model: Model) -> Wanted:
 
 def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
     """`options` are those of `id3.train` and `id3.read_csv`; `label_type` is "text", "int" or "float"."""
-    path, target = runner.put_data(data), runner.place(".id3")
+    path, target, options = runner.put_data(data), runner.place(".id3"), data.settled(options)
     reading = declared(data) | {name: options[name] for name in READING if name in options}
     learning = {name: value for name, value in options.items() if name not in READING}
     with stages("Training") as show, _StopRequest() as stop:
@@ -117,6 +120,8 @@ def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
     say_notes(runner, result["notes"])
     model = Model(runner.get(target), target, result["read_us"], result["train_us"], result["heap"])
     model.note_units(data.units)
+    if isinstance(data, Windows):
+        return replace(model, content=data.finish(model.tree).to_bytes(), path=None)
     return model
 
 
@@ -190,10 +195,12 @@ def describe(
     runner: Runner, data: Data, options: Mapping[str, Any], summary: str, classes: list[Any]
 ) -> None:
     """Say what was understood of the data and, where it could have gone either way, of its label."""
-    runner.say(f"{data.origin.name}: {summary}")
+    windows = isinstance(data, Windows) and data.summary()
+    runner.say(f"{data.origin.name}: {windows or summary}")
     say_notes(runner, data.notes)
     if (
         "label_type" not in options
+        and not windows
         and len(classes) > 2
         and all(key_of_text(each.encode()) for each in classes)
     ):

@@ -98,6 +98,20 @@ def text(accuracy: Accuracy, method: str, runner: Runner, sizes: Sequence[Accura
     return "\n".join(lines + [f"\n{line}" for line in [verdict(result)] if line])
 
 
+def brief(result: Validation, test: str | None) -> list[str]:
+    """A few lines on the score: on the data `test`, or else on recordings that were held out."""
+    where = test or "recordings held out, or stretches where a class has one"
+    if not result.labels:
+        return [f"R2 {figure(result)} on {where}.", *filter(None, [verdict(result)])]
+    others = f"baseline {result.baseline:.1%}, balanced {result.balanced_accuracy:.1%}"
+    return [
+        f"Accuracy {figure(result)} ({others}) on {where}.",
+        "",
+        result.matrix(),
+        *filter(None, [verdict(result)]),
+    ]
+
+
 def holding_out(result: Validation) -> str:
     """A line on how the test rows were chosen, unless at random."""
     if result.folds_by in (None, "random"):

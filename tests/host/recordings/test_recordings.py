@@ -1,0 +1,303 @@
+"""From recordings to labels, as users type it."""
+
+import json
+import random
+import shutil
+from array import array
+from pathlib import Path
+
+import numpy
+import pytest
+from click.testing import CliRunner
+
+import id3
+from id3.model import nodes
+from id3host import demo, shipped
+from id3host.cli import main
+from id3host.files import FileError, Format, Roles
+from id3host.recordings.reading import read_recordings
+from id3host.recordings.recipe import Recipe, design
+
+GESTURES = shipped.DATASETS / "generated_gestures"
+QUICK = ("--window", 32, "--hop", 32, "--trees", 4)
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "gestures.id3"
+    assert "Accuracy" in run("train", GESTURES, *QUICK, "-o", path).stdout
+    return path
+
+
+def run(*arguments, code=0, typed=None):
+    result = CliRunner().invoke(main, list(map(str, arguments)), input=typed, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def facts(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
+
+
+def write(path, header, rows):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(
+        "\n".join([header] * bool(header) + [",".join(map(str, row)) for row in rows]) + "\n"
+    )
+
+
+def noise(count, size=100, seed=0, axes=2):
+    chance = random.Random(seed)
+    return [[chance.randint(-size, size) for _ in range(axes)] for _ in range(count)]
+
+
+def timed(times, rows=None):
+    return [[time, *row] for time, row in zip(times, rows or noise(len(times)), strict=True)]
+
+
+def read(path, **roles):
+    return read_recordings(Path(path), Roles(**roles), Format())
+
+
+def shape(found):
+    return [(each.label, each.first, found.length(each)) for each in found.stretches]
+
+
+def test_a_class_is_a_subfolder_or_a_stem():
+    for name in (
+        "open1",
+        "open_2",
+        "close (1)",
+        "close_2024-12-01T1605",
+        "wave/1",
+        "wave/left",
+        ".git/x",
+        "README",
+    ):
+        write(f"door/{name}.csv", "x,y", noise(20))
+    found = read("door")
+    assert [each.label for each in found.stretches] == ["close", "close", "open", "open", "wave", "wave"]
+    assert len({each.recording for each in found.stretches}) == 6
+
+
+@pytest.mark.parametrize("inner", ["train/walk/1.csv", "train/walk1.csv", "anna/walk/1.csv"])
+def test_a_folder_of_folders_is_not_taken_for_classes(inner):
+    write(f"all/{inner}", "x,y", noise(20))
+    with pytest.raises(FileError, match="is not one class's recordings"):
+        read("all")
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "rate"),
+    [
+        ("time", [n / 50 for n in range(99)], "50 Hz"),
+        ("millis", [7000 + n * 5 // 4 for n in range(99)], "803.3 Hz"),
+        ("t_us", [10_000 * n + n % 3 * 900 for n in range(99)], "99.82 Hz"),
+        ("when", [f"2024-12-01 16:05:{n / 25:06.3f}" for n in range(99)], "25 Hz"),
+        ("zeit", [20 * n for n in range(99)], "a sample every 20"),
+        ("n", list(range(99)), "None"),
+        ("timestamp", [1733069145 + n // 40 for n in range(99)], "None"),
+    ],
+)
+def test_a_clock_gives_the_rate_and_is_never_an_axis(name, times, rate):
+    write("set/a.csv", f"{name},x,y", timed(times))
+    found = read("set")
+    assert (found.axes, str(found.period), shape(found)) == (["x", "y"], rate, [("a", 0, 99)])
+
+
+def test_a_reading_that_rises_in_one_recording_is_still_an_axis():
+    write("set/lift.csv", "height,x,y", timed(range(50)))
+    write("set/rest.csv", "height,x,y", noise(50, axes=3))
+    assert read("set").axes == ["height", "x", "y"]
+
+
+def test_stretches_end_at_gaps_restarts_missing_readings_and_changes_of_label():
+    rows = timed([*range(0, 600, 10), *range(610, 1000, 10), *range(0, 1010, 10)])
+    rows[120][2] = ""
+    labels = ["walk"] * 150 + ["run"] * 30 + [""] * 5 + ["walk"] * 15
+    write("log.csv", "ms,x,y,what", [[*row, label] for row, label in zip(rows, labels, strict=True)])
+    found = read("log.csv")
+    walks = [("walk", 0, 60), ("walk", 60, 39), ("walk", 99, 21), ("walk", 121, 29)]
+    assert shape(found) == [*walks, ("run", 150, 30), ("walk", 185, 15)]
+    assert len({each.recording for each in found.stretches}) == 3
+    assert list(found.stretches[1].readings[:2]) == rows[60][1:]
+
+
+def test_a_log_without_a_header_may_have_codes_for_labels():
+    write("log.csv", "", [[*row, n // 40 % 2] for n, row in enumerate(timed(range(0, 1200, 10)))])
+    found = read("log.csv")
+    assert (len(found.axes), shape(found)) == (2, [("0", 0, 40), ("1", 40, 40), ("0", 80, 40)])
+
+
+def test_axes_are_matched_by_name():
+    write("set/a.csv", "x,y", [[1, 2], [1, 3]])
+    write("set/b.csv", "time,Y,X", [[0, 2, 1], [1, 3, 1]])
+    assert [list(each.readings) for each in read("set").stretches] == [[1, 2, 1, 3]] * 2
+
+
+def test_unequal_rates_and_axes_name_the_files():
+    for name, step in (("a/1", 10), ("a/2", 10), ("b/1", 20)):
+        write(f"set/{name}.csv", "ms,x,y", timed(range(0, 50 * step, step)))
+    refusal = run("train", "set", "--window", 8, code=1).stderr
+    assert "unequal rates: 100 Hz in a/1.csv, a/2.csv; 50 Hz in b/1.csv" in refusal
+    write("set/b/1.csv", "x,y,z", noise(50, axes=3))
+    refusal = run("train", "set", "--window", 8, code=1).stderr
+    assert "unequal axes: x, y in a/1.csv, a/2.csv; x, y, z in b/1.csv" in refusal
+
+
+def test_what_cannot_be_learned_is_refused_with_its_cause():
+    write("set/tap/1.csv", "x,y", noise(20))
+    assert "every recording is of tap" in run("train", "set", "--window", 8, code=1).stderr
+    write("set/wave/1.csv", "x,y", noise(50))
+    assert "longest unbroken stretch of tap has 20" in run("eval", "set", "--window", 32, code=1).stderr
+    assert "no column holds the labels" in run("eval", "set/tap/1.csv", "--window", 8, code=1).stderr
+    assert "--hop needs --window" in run("train", "set", "--hop", 8, code=2).stderr
+
+
+def test_features_are_scaled_readings_and_share_windows_values():
+    rows = noise(48, 12_000, axes=3)
+    readings = array("d", [value for row in rows for value in row])
+    recipe = design(["x", "y", "z"], 32, 16, [readings], None)
+    window = id3.Window("xyz", 32)
+    expected = [window.features() for row in rows if window.add(row)][::16]
+    for found, features in zip(recipe.rows(readings), expected, strict=True):
+        by_name = dict(zip(recipe.names(), found, strict=True))
+        assert all(
+            by_name[name] == value
+            for name, value in zip(window.names, features, strict=True)
+            if "cross" not in name
+        )
+    assert by_name["magnitude_mean"] == pytest.approx(numpy.linalg.norm(rows[16:], axis=1).mean(), abs=3)
+
+    small = array("d", [value / 4096 for value in readings])
+    assert list(design("xyz", 32, 16, [small], None).rows(small)) == list(recipe.rows(readings))
+
+
+def test_neither_an_offset_nor_a_glitch_costs_the_detail():
+    for level, glitch in ((101_325, 101_325), (0, 1e9)):
+        readings = array("d", [level + 0.25 * (n % 2) for n in range(2000)] + [glitch])
+        recipe = design(["pressure"], 8, 8, [readings], None)
+        change = next(recipe.rows(readings))[recipe.names().index("pressure_change")]
+        assert change == 0.25 * 2 ** recipe.signals[0].shift > 100
+
+
+@pytest.mark.parametrize(
+    ("axes", "magnitudes"),
+    [
+        ("ax ay az gx gy gz", ["a", "g"]),
+        ("temp acc_x[mg] acc_y[mg] acc_z[mg]", ["acc"]),
+        ("axis1 axis2 axis3 axis4 axis5 axis6", ["axis1", "axis4"]),
+        ("red green blue", []),
+    ],
+)
+def test_a_narrowed_recipe_gives_the_same_features(axes, magnitudes):
+    axes = axes.split()
+    readings = array("d", [value / 7 for row in noise(40, axes=len(axes)) for value in row])
+    recipe = design(axes, 32, 8, [readings], None)
+    names, rows = recipe.names(), list(recipe.rows(readings))
+    assert len(set(names)) == len(names)
+    assert [name.removesuffix("_magnitude_mean") for name in names if "magnitude_mean" in name] == magnitudes
+    chance = random.Random(1)
+    for count in (1, 1, 1, 2, 2, 5, 20):
+        kept = sorted(chance.sample(range(len(names)), count))
+        narrow = Recipe.from_bytes(recipe.narrowed(kept).to_bytes(), count)
+        assert narrow.names() == [names[at] for at in kept]
+        assert list(map(list, narrow.rows(readings))) == [[row[at] for at in kept] for row in rows]
+
+
+def test_folds_hold_out_whole_recordings():
+    # Each recording has a level of its own, which gives its label away only to a model that saw part of it.
+    for number in range(12):
+        rows = [[1000 * number + x, y] for x, y in noise(8) * 12]
+        write(f"set/{'ab'[number % 2]}{number}.csv", "x,y", rows)
+    options = ("--window", 8, "--hop", 8, "--algorithm", "cart", "--folds", 4)
+    assert facts("eval", "set", *options)["accuracy"] < 0.65
+    assert facts("eval", "set", *options, "--folds-by", "random")["accuracy"] > 0.8
+
+
+def test_folds_can_hold_out_people():
+    rows = [
+        [*row, person, label]
+        for person in range(3)
+        for label, size in (("calm", 10), ("wild", 99)) * 2
+        for row in noise(24, size, person)
+    ]
+    write("log.csv", "x,y,person,label", rows)
+    shown = run("eval", "log.csv", "--window", 8, "--trees", 3, "--folds-by", "person")
+    assert "3 folds" in shown.stdout
+    assert "of x, y;" in shown.stderr
+
+
+def test_a_model_keeps_only_the_features_that_it_tests(model):
+    tree = id3.load(model)
+    assert nodes.tested(tree) == list(range(len(tree.columns)))
+    assert Recipe.from_bytes(tree.recipe, len(tree.columns)).names() == [each.name for each in tree.columns]
+    assert facts("eval", GESTURES, "--model", model)["accuracy"] > 0.95
+
+
+@pytest.mark.parametrize("algorithm", ["forest", "cart"])
+def test_max_bytes_counts_the_recipe(algorithm):
+    run("train", GESTURES, "--window", 32, "--algorithm", algorithm, "--max-bytes", 700, "-o", "m.id3")
+    assert Path("m.id3").stat().st_size <= 700
+
+
+def test_the_command_a_feed_a_board_and_the_stream_give_each_window_one_label(model):
+    lines = [
+        line
+        for name in ("knock/1", "still/2", "circle/3")
+        for line in (GESTURES / f"{name}.csv").read_text().split()[1:]
+    ]
+    readings = [[int(value) for value in line.split(",")[1:]] for line in lines]
+    write("walk.csv", "z,x,y", [[z, x, y] for x, y, z in readings])
+    sample, push = id3.load(model).stream("h")
+    expected = []
+    for sample[0], sample[1], sample[2] in readings:
+        expected += filter(None, [push()])
+    assert (len(expected), {"knock", "still", "circle"} - set(expected)) == (600 // 32, set())
+    assert run("predict", model, "walk.csv").stdout.split() == expected
+    assert run("predict", model, "-", typed=Path("walk.csv").read_text()).stdout.split() == expected
+    assert run("predict", model, "walk.csv", "--board", "virtual").stdout.split() == expected
+    assert facts("predict", model, "walk.csv")["lines"] == list(range(1, 570, 32))
+
+
+def test_recordings_that_do_not_suit_a_model_are_refused(model):
+    write("fast.csv", "time,x,y,z", timed([n / 100 for n in range(99)], noise(99, axes=3)))
+    assert "trained at 50 Hz, but this is at 100 Hz" in run("predict", model, "fast.csv", code=1).stderr
+    write("flat.csv", "x,y", noise(99))
+    assert "needs readings of x, y, z" in run("predict", model, "flat.csv", code=1).stderr
+    write("brief.csv", "x,y,z", noise(9, axes=3))
+    assert "a window takes 32 samples" in run("predict", model, "brief.csv", code=1).stderr
+
+
+def test_a_test_folder_may_lack_classes():
+    Path("later").mkdir()
+    for number in (3, 4):
+        shutil.copy(GESTURES / f"shake/{number}.csv", f"later/shake{number}.csv")
+    assert facts("eval", GESTURES, *QUICK, "--test", "later")["accuracy"] == 1
+    assert facts("train", GESTURES, *QUICK, "--test", "later", "-o", "m.id3")["accuracy"] == 1
+
+
+def test_the_report_plots_signals_and_labels_and_keeps_text_as_text():
+    for label, size in (("calm", 5), ("R&D", 500)):
+        for number in (1, 2):
+            write(f"set/{label}/{number}.csv", "<b>,y", noise(40, size, number))
+    run("report", "set", "--window", 8, "--trees", 2, "--repeats", 1, "-o", "page.html")
+    page = Path("page.html").read_text(encoding="utf-8")
+    signals, timeline = (
+        page.split(f'id="{name}"')[1].split("</section>")[0] for name in ("signals", "timeline")
+    )
+    assert (signals.count("<figure>"), signals.count("<polyline"), timeline.count("<svg")) == (2, 4, 4)
+    assert "&lt;b&gt;</span>" in signals
+    assert "R&amp;D/2.csv" in timeline
+
+
+def test_the_demo_goes_from_recording_to_naming():
+    shown = CliRunner().invoke(demo.main, ["gestures"], catch_exceptions=False).stdout
+    assert "Accuracy" in shown
+    said = [line.split()[-1] for line in shown.splitlines() if "the board:" in line]
+    assert said == ["still", "shake", "circle", "knock", "still"]
