@@ -1,8 +1,7 @@
 """Chooses the bins of a numeric column, in bounded memory and whatever the order of the rows.
 
-Up to 254 distinct values get a bin each. Beyond that the cuts are the values whose hash is lowest,
-which sample the distinct values evenly, and each class's least and greatest value, so that classes
-which do not overlap never share a bin.
+A few distinct values get a bin each. Otherwise the cuts are the values whose hash is lowest, which
+sample the distinct values evenly, and the ends of classes: two that do not overlap never share a bin.
 """
 
 from array import array
@@ -34,28 +33,24 @@ _EXTREMES = const(3)
 class Survey:
     """What is known so far of one column, in rows of `width` values that end with their class."""
 
+    classes = 0  # that `seen` has room for
+
     def __init__(self, width: int) -> None:
-        self.most = max(64, min(222, 4096 // width))  # wide tables get fewer bins, to bound the total
+        self.bins = max(72, min(_MOST, 4096 // width + 8))  # a wide table's are fewer, to bound the total
+        self.sampled = min(_MOST - 32, self.bins - 8)
         self.sample = words(_KEYS + 17)
         self.sample[_CUTOFF], self.sample[_ROOM] = _HASHES, 17
-        self.seen = words(_EXTREMES + 32)
+        self.seen = words(_EXTREMES + 2)
 
     def make_room(self) -> None:
         """Let the sample take one more key: enlarge it or, once it is as large as it may be, thin it."""
-        sample = self.sample
-        while sample[_COUNT] >= sample[_ROOM]:
-            if sample[_CUTOFF] == _HASHES and sample[_ROOM] < _MOST:
-                more = min(_MOST - sample[_ROOM], 3 * sample[_ROOM])
-                sample = self.sample = sample + words(more)
-                sample[_ROOM] += more
-            else:
-                keys = sample[_KEYS : _KEYS + sample[_COUNT]]
-                sample[_COUNT], sample[_ROOM] = 0, _MOST
-                sample[_CUTOFF] -= sample[_CUTOFF] >> 3 or 1
-                _sample(0, sample, keys, 1, len(keys))
-                sample[_ROOM] = self.most
-                if sample[_COUNT] <= self.most:
-                    break
+        room = self.sample[_ROOM]
+        more = min(min(_MOST, 2 * self.sampled) - room, 3 * room)  # a bin for one value takes half the room
+        if more and self.sample[_CUTOFF] == _HASHES:
+            self.sample = self.sample + words(more)
+            self.sample[_ROOM] += more
+        else:
+            self._thin(self.sampled)
 
     def changes(self) -> "tuple[int, int]":
         """Return how often a value was above the one before it, and how often below."""
@@ -63,7 +58,7 @@ class Survey:
 
     def distinct(self) -> int:
         """Return about how many different values there are."""
-        return self.sample[_COUNT] * _HASHES // self.sample[_CUTOFF]
+        return self.sample[_COUNT] * _HASHES // (self.sample[_CUTOFF] or 1)
 
     def extent(self) -> "tuple[int, int]":
         """Return the least and greatest key, or zeros."""
@@ -76,14 +71,34 @@ class Survey:
         if sample[_CUTOFF] == _HASHES:
             keys = sample[_KEYS : _KEYS + sample[_COUNT]]
             return keys, keys, keys
-        extremes = self.seen[_EXTREMES:]
-        for index in range(0, len(extremes), 2):
-            extremes[index] = extremes[index] - 1 if extremes[index] > lowest else 0
-        sample = sample + words(len(extremes))
+        ends = self.seen[_EXTREMES:]
+        if len([key for key in ends if key]) <= self.bins - self.sampled:
+            for index in range(0, len(ends), 2):
+                ends[index] = ends[index] - 1 if ends[index] > lowest else 0
+        else:  # too many: keep each greatest key that a least one follows, and the last
+            order = sorted([key << 1 | index & 1 for index, key in enumerate(ends) if key]) + [0]
+            gaps = [end >> 1 for end, after in zip(order, order[1:]) if end & 1 > after & 1]
+            ends = array("I", gaps[-_MOST:])
+            room = min(_MOST - len(ends), max(32, self.bins - len(ends)))
+            if sample[_COUNT] > room:
+                self._thin(room)
+        sample = sample + words(len(ends))
         sample[_CUTOFF], sample[_ROOM] = _HASHES, _MOST
-        _sample(0, sample, extremes, 1, len(extremes))
+        _sample(0, sample, ends, 1, len(ends))
         keys = sample[_KEYS : _KEYS + sample[_COUNT]]
         return keys, keys[:], words(len(keys))
+
+    def _thin(self, room: int) -> None:
+        """Lower the cutoff by a step, and by more until the sample fits in `room`."""
+        sample = self.sample
+        while True:
+            keys = sample[_KEYS : _KEYS + sample[_COUNT]]
+            sample[_COUNT], sample[_ROOM] = 0, _MOST
+            sample[_CUTOFF] -= sample[_CUTOFF] >> 3 or 1
+            _sample(0, sample, keys, 1, len(keys))
+            sample[_ROOM] = room
+            if sample[_COUNT] <= room:
+                return
 
 
 def observe(surveys: "list[Any]", values: array, end: int, classes: int) -> "Steps":
@@ -92,6 +107,8 @@ def observe(surveys: "list[Any]", values: array, end: int, classes: int) -> "Ste
     for slot in range(width):
         survey = surveys[slot]
         if survey:
+            if survey.classes < classes:
+                survey.seen, survey.classes = survey.seen + words(2 * (classes - survey.classes)), classes
             _watch(slot, survey.seen, values, width, end, width - 1 - slot if classes else 0)
             at = _sample(slot, survey.sample, values, width, end)
             while at < end:
@@ -111,7 +128,7 @@ def _watch(at: int, seen: ptr32, values: ptr32, step: int, end: int, to_label: i
                 seen[_FALLS - int(key > previous)] += 1
             previous = key
             if to_label:
-                least = _EXTREMES + 2 * (values[at + to_label] & 15)
+                least = _EXTREMES + 2 * values[at + to_label]
             if key < uint(seen[least]) or not seen[least]:
                 seen[least] = key
             if key > uint(seen[least + 1]):

@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+from array import array
 
 from support import ON_BOARD, dataset, raises, write
 
 import id3
+from id3.keys import float_of
 from id3.random import Random
 
 
@@ -104,3 +106,23 @@ def test_a_table_serves_one_training_at_a_time():
 def test_too_small_a_budget_says_what_would_do():
     with raises(ValueError, "from 2048 up"):
         id3.read_csv(dataset("iris"), memory=100)
+
+
+def test_classes_that_do_not_overlap_never_share_a_bin():
+    for classes, padding in ((17, 0), (88, 0), (254, 0), (20, 63)):
+        values = [
+            100 * (key * 7 % classes) + noise
+            for key in range(classes)
+            for noise in range(4600 // (classes + 200))
+        ]
+        floats = array("f", [cell for value in values for cell in [value] + [0] * padding + [value // 100]])
+        with id3.Table(range(padding + 2), floats, label_type=int) as table:
+            spans = list(zip(table.lows[0], table.highs[0]))
+            assert all([float_of(low) // 100 == float_of(high) // 100 for low, high in spans if high])
+            assert classes <= len(spans) <= (72 if padding else 254)
+
+
+def test_many_classes_that_overlap_leave_the_bins_evenly_spread():
+    table = id3.Table("xy", array("f", [cell for n in range(2000) for cell in (n, n % 200)]))
+    edges = [float_of(key) for key in table.highs[0]]
+    assert len(edges) > 180 and max([high - low for low, high in zip([0] + edges, edges)]) < 80
