@@ -21,6 +21,8 @@ _MOST_DOUBTS = const(6)  # in a row
 _PROOF = const(20 * 16)  # the 16ths of a bit that its subtree must then save
 _MOST_DOUBTS_ON_FEW = const(2)  # among few rows, where it need only break even
 
+_LEAST_TO_PRUNE = const(20)  # fewer rows cannot tell noise from what someone meant to teach
+
 # Pruning at confidence 0.15, in 256ths.
 _Z = const(266)  # the normal deviate
 _Z_SQUARED = const(_Z * _Z >> 8)
@@ -42,7 +44,7 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
 
 def _best_tree(status: "Status", table: "Table", columns: "list[int]", options: "dict[str, Any]") -> "Steps":
     """Grow a yes/no tree and, if it could differ, a multiway one; return the more promising."""
-    if table.row_count < FEW_ROWS:  # too few to tell noise from what someone meant to teach
+    if table.row_count < _LEAST_TO_PRUNE:
         status.begin("training", table.row_count)
         options = dict(options, split=options["split"] or "multiway")
         grower = _TrustingGrower(table, columns, options, places=places_of(table, columns))
