@@ -1,4 +1,4 @@
-"""Rows on flash, behind the interface of `_store`. They are written once, in order, and only read after.
+"""Rows on flash, behind the interface of `store.Rows`. They are written once, in order, and only read after.
 
 A large node's rows are found again on each pass, by replaying the splits above it. A node small
 enough is copied to RAM, where its whole subtree is grown without another pass.
@@ -14,12 +14,18 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+# The bytes of `tests`, for each split above the open node: its route, its column and the branch taken.
+_COLUMN = const(256)
+_BRANCH = const(258)
+_TEST_SIZE = const(259)
+
 
 class Blocks:
     on_flash = True
     block: "Any"
     order: "Any"
     cache: "Any"
+    span: "Any"
     cached_start = cached_end = 0
 
     def __init__(self, width: int, rows: int) -> None:
@@ -36,6 +42,7 @@ class Blocks:
         self.order = words(self.block_rows)
         self.cache = Rows(bytearray(self.cache_rows * self.width), self.width)
         self.cache.begin(memory)
+        self.span = [self.block, self.order, 0, 0]  # reused: making one takes longer than reading a block
 
     def held(self) -> "tuple[bytearray, array, int, int]":
         return self.cache.cells, self.cache.order, self.cached_start, self.cached_end
@@ -52,66 +59,78 @@ class Blocks:
                 bounds[branch] -= self.cached_start
             self.cache.split(column, route, bounds, branches)
         else:
-            self.path.append((column, route[:256], bounds[: branches + 1]))
+            at = len(self.path) * _TEST_SIZE
+            self.tests[at : at + _TEST_SIZE] = bytes(_TEST_SIZE)
+            self.tests[at : at + min(len(route), _COLUMN)] = route[:_COLUMN]
+            self.tests[at + _COLUMN], self.tests[at + _COLUMN + 1] = column & 255, column >> 8
+            self.path.append(bounds[: branches + 1])
 
     def end(self) -> None:
-        self.block = self.order = self.cache = None
+        self.block = self.order = self.cache = self.span = None
         self.cached_start = self.cached_end = 0
-        self.path: list[tuple[int, bytearray, array]] = []  # the splits above the open node
+        self.path: list[array] = []  # the bounds of the splits above the open node
+        self.tests = bytearray()
 
     def close(self) -> None:
         self.end()
         self.file.close()
 
     def _pass(self, start: int, end: int) -> "Any":
-        path, block, order, width = self.path, self.block, self.order, self.width
-        while path and not (path[-1][2][0] <= start and end <= path[-1][2][-1]):
+        path, tests, block, order, width = self.path, self.tests, self.block, self.order, self.width
+        while path and not (path[-1][0] <= start and end <= path[-1][-1]):
             path.pop()  # the grower goes depth first, so it is done with that split
-        tests: list[Any] = []
-        for column, route, bounds in path:
+        tests_end = 0
+        for bounds in path:
             branch = 0
             while bounds[branch + 1] < end:
                 branch += 1
-            share = ((bounds[branch + 1] - bounds[branch]) << 8) // (bounds[-1] - bounds[0])
-            tests.append((share, len(tests), column, route, branch))
-        tests.sort()  # the most selective first
-        small = end - start <= self.cache_rows
-        found = 0
+            tests[tests_end + _BRANCH] = branch
+            tests_end += _TEST_SIZE
+        span, wanted, found, unread = self.span, end - start, 0, self.rows * width
+        copy = self.cache.cells if wanted <= self.cache_rows else None
+        if copy:
+            self.cached_start = self.cached_end = 0
         self.file.seek(0)
-        for first in range(0, self.rows, self.block_rows):
-            count = min(self.block_rows, self.rows - first)
-            if self.file.readinto(block) != count * width:
-                raise OSError(5, "the table's scratch file cannot be read")
-            line_up(order, count, width)
-            for _, _, column, route, branch in tests:
-                count = count and _select(order, block, count, column, route, branch)
+        while found < wanted:
+            size = self.file.readinto(block)
+            unread -= size
+            count = span[3] = _select(0, block, order, size, width, tests, tests_end)
+            if not size or size % width or unread < 0 or found + count > wanted:
+                raise OSError(5, "the table's scratch file cannot be read, or has changed")
+            if copy:
+                _copy(0, found * width, block, copy, order, count, width)
             found += count
-            if found > end - start:
-                raise OSError(5, "the table's scratch file has changed")
-            if small:
-                _copy(block, self.cache.cells, order, count, (found - count) * width, width)
-            yield block, order, 0, count
-            if found == end - start:
-                break
-        if small:
+            yield span
+        if copy:
             line_up(self.cache.order, found, width)
             self.cached_start, self.cached_end = start, end
 
 
 @micropython.viper
-def _select(order: ptr32, cells: ptr8, count: int, column: int, route: ptr8, branch: int) -> int:
+def _select(at: int, cells: ptr8, order: ptr32, size: int, width: int, tests: ptr8, tests_end: int) -> int:
+    """List in `order` the rows of a block that pass every test, and return how many do."""
     kept = 0
-    for at in range(count):
-        if route[cells[order[at] + column]] == branch:
-            order[kept] = order[at]
+    row = 0
+    while row + width <= size:
+        at = 0
+        while tests_end - at:
+            column = tests[at + _COLUMN + 1] << 8 | tests[at + _COLUMN]
+            if tests[at + cells[row + column]] - tests[at + _BRANCH]:
+                break
+            at += _TEST_SIZE
+        else:
+            order[kept] = row
             kept += 1
+        row += width
     return kept
 
 
 @micropython.viper
-def _copy(cells: ptr8, target: ptr8, order: ptr32, count: int, to: int, width: int):
+def _copy(cell: int, to: int, cells: ptr8, target: ptr8, order: ptr32, count: int, width: int):
     for at in range(count):
-        row = order[at]
-        for cell in range(row, row + width):
+        cell = order[at]
+        end = cell + width
+        while end - cell:
             target[to] = cells[cell]
             to += 1
+            cell += 1

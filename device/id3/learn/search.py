@@ -146,6 +146,7 @@ FEW_ROWS = const(32)
 _NO_COST = const((1 << 30) - 1)
 _WIDEST_GAP = const(1 << 15)
 _STEP = const(20_000)  # of effort
+_BLOCK_EFFORT = const(2000)  # to read one from flash
 
 
 class Search:
@@ -248,12 +249,16 @@ class Search:
 
     def count_rows(self, rows: "Any") -> "Steps":
         """Count a run that is too long for one step, or is not in RAM."""
-        work = self.work
+        work, spent = self.work, 0
+        planned = (work[_LOT_END] - work[_LOT]) // _LOT_SIZE
         for cells, order, first, last in rows.spans(work[START], work[END]):
             work[_FIRST_ROW], work[_LAST_ROW] = first, last
             self.count(0, 0, work, self.marks, self.histogram, cells, order)
-            work[_EFFORT] = 0
-            yield
+            spent += (last - first) * planned + _BLOCK_EFFORT
+            if spent > _STEP:
+                spent = 0
+                yield
+        work[_EFFORT] += spent
 
     def only(self, position: int) -> None:
         """Let `find` see just one of the columns."""
