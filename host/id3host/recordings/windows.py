@@ -21,7 +21,7 @@ from id3host.recordings.recipe import MOST_AXES, Recipe, design
 
 MOST_BYTES = 8192
 # Many small trees hold up best on recordings unlike those trained on: each leans on other features.
-_TREES = 48
+_TREES = 64
 _NODES_A_CLASS = 6
 _RECIPE_LENGTH_BYTES = 2
 
