@@ -230,4 +230,18 @@ def prediction(settings):
     main(["--board", settings.board, *rival], standalone_mode=False)
 
 
-PARTS = (textbook, forest, flash, code, operations, evolve, teaching, link, prediction)
+def gestures(settings):
+    """`stream` with the default model of real recordings: 3 axes, a window of 128."""
+    need_reference_data()
+    with TemporaryDirectory() as folder, connect(settings) as bench:
+        model = Path(folder, "model.id3")
+        process(
+            *ID3, "train", reference.DATASETS / "recordings/activity/train", "--window", "128", "-o", model
+        )()
+        bench.board.upload(model.read_bytes(), model.name)
+        heading("Readings", "ms to start", "KB kept", "us a sample", "ms at a hop")
+        for typecode in "hf":
+            show(typecode, *bench.run("streaming", typecode))
+
+
+PARTS = (textbook, forest, flash, code, operations, evolve, teaching, gestures, link, prediction)

@@ -215,3 +215,23 @@ def long_log():
         ("open a log of 5,000", warm(1, lambda: id3.Learner("long", FEATURES))),
         ("teach, from sample 5,000", teach_time(id3.Learner("long", FEATURES), 50)),
     ]
+
+
+def streaming(typecode):
+    """The time to start, the heap kept with the code, and the slowest push between hops and at one."""
+    gc.collect()
+    before, start = gc.mem_alloc(), time.ticks_us()
+    import id3
+
+    sample, push = id3.load("model.id3").stream(typecode)
+    starting = since(start)
+    slowest, clock = [0, 0], time.ticks_us
+    for _ in range(600):
+        for axis in range(len(sample)):
+            sample[axis] = random.randint(-2000, 2000)
+        start = clock()
+        label = push()
+        took = time.ticks_diff(clock(), start)
+        slowest[label is not None] = max(took, slowest[label is not None])
+    gc.collect()
+    return starting, (gc.mem_alloc() - before) / 1024, slowest[0], slowest[1] / 1000

@@ -63,7 +63,8 @@ def without_number(stem: str) -> str:
 def _class_files(path: Path, classes: list[tuple[Path, str]], form: Format, open_file: Opener) -> Source:
     names: list[str] = []
     notes = [
-        "each row's label is the name of its file" + (" or folder" if classes[0][0].parent != path else "")
+        "each row's label is the name of its file" + (" or folder" if classes[0][0].parent != path else ""),
+        "each row is learned alone; if these are recordings of movements, add --window N",
     ]
 
     def records() -> Iterator[Record]:

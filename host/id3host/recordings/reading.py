@@ -159,11 +159,9 @@ def read_recordings(
         _cut(found, file, columns, labels if labelled else [None] * file.count, groups, gaps, numbers)
         if label_name:
             found.label_name = label_name
-        found.notes += [f"{brief(file.path, path)}: " * path.is_dir() + note for note in file.notes]
     _check_axes(path, layouts)
     found.period = _usual_period(path, {file: period for file, period in periods.items() if period})
-    if len(found.notes) > 2 * _NAMES_SHOWN:
-        found.notes[_NAMES_SHOWN:] = [f"there are {len(found.notes) - _NAMES_SHOWN} more such notes"]
+    found.notes = _notes(path, files)
     return found
 
 
@@ -262,6 +260,19 @@ def _cut(
         start = end
     if breaks := gaps | broken:
         file.notes.append(f"no window crosses a gap in time or a missing reading: {len(breaks)} here")
+
+
+def _notes(origin: Path, files: list[Sheet]) -> list[str]:
+    """Each kind of note once, as the first file that has it words it."""
+    kinds: dict[str, list[tuple[Path, str]]] = {}
+    for file in files:
+        for note in file.notes:
+            kinds.setdefault(re.sub(r"\d+|s\b|:.*", "", note), []).append((file.path, note))
+    notes = []
+    for (path, note), *others in kinds.values():
+        more = f" (and the like in {len(others)} more)" * bool(others)
+        notes.append(f"{brief(path, origin)}: {note}{more}" if origin.is_dir() else note + more)
+    return notes
 
 
 def _check_axes(folder: Path, layouts: dict[Path, list[str]]) -> None:

@@ -62,9 +62,12 @@ class Windows(Data):
         return f"{text}\n  {listed}" if listed else text
 
     def settled(self, options: Mapping[str, Any]) -> Mapping[str, Any]:
-        """The budget must leave room for the recipe, which the learner does not know of."""
-        budget = options.get("max_bytes", MOST_BYTES) - len(self.recipe.to_bytes()) - _RECIPE_LENGTH_BYTES
-        settled = {**options, "max_bytes": max(1, budget)}
+        """The features' names may take half of the budget. The learner does not know of their recipe."""
+        budget = options.get("max_bytes", MOST_BYTES)
+        recipe = self.recipe.within(budget // 2)
+        settled = {**options, "max_bytes": max(1, budget - len(recipe.to_bytes()) - _RECIPE_LENGTH_BYTES)}
+        if spare := self.recipe.names()[len(recipe.features) :]:
+            settled["ignore"] = spare
         if self.label and options.get("algorithm", "auto") == "auto":
             nodes = _NODES_A_CLASS * len(self.classes) - 1
             return {"trees": _TREES, "max_nodes": nodes} | settled | {"algorithm": "forest"}
@@ -81,9 +84,8 @@ class Windows(Data):
 
 @contextmanager
 def open_training_windows(
-    name: str | Path, cut: Cut, roles: Roles, form: Format, most_bytes: int | None, folds_by: str | None
+    name: str | Path, cut: Cut, roles: Roles, form: Format, folds_by: str | None
 ) -> Iterator[Windows]:
-    """Under a small budget there are fewer features, so that their names leave room for trees."""
     size = cut.window or 0
     column = None if folds_by in ("auto", "random", "order") else folds_by
     found = read_recordings(locate(name), roles, form, labelled=not roles.no_label, held_out_by=column)
@@ -97,7 +99,7 @@ def open_training_windows(
         raise FileError(found.origin, cause)
     readings = [stretch.readings for stretch in found.stretches]
     recipe = design(found.axes, size, cut.hop or size // 2, readings, found.period)
-    with _table(found, recipe.within((most_bytes or MOST_BYTES) // 2), not roles.no_label, True) as data:
+    with _table(found, recipe, not roles.no_label, True) as data:
         yield data
 
 

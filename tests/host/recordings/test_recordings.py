@@ -301,3 +301,20 @@ def test_the_demo_goes_from_recording_to_naming():
     assert "Accuracy" in shown
     said = [line.split()[-1] for line in shown.splitlines() if "the board:" in line]
     assert said == ["still", "shake", "circle", "knock", "still"]
+
+
+def test_a_boards_stream_of_decimals_agrees_with_the_command(board):
+    # The classes differ little, so that many windows lie near a threshold.
+    for number in range(4):
+        rows = noise(300, 1000 + number % 2 * 30, number, axes=3)
+        write(
+            f"set/{'ab'[number % 2]}{number}.csv", "x,y,z", [[value / 1013 for value in row] for row in rows]
+        )
+    run("train", "set", "--window", 16, "--trees", 5, "--test", "set", "-o", "m.id3")
+    write("later.csv", "", [[round(value / 1013, 4) for value in row] for row in noise(400, 1015, 9, axes=3)])
+    for name in ("m.id3", "later.csv"):
+        board.upload(Path(name).read_bytes(), name)
+    board.add_module(Path(__file__).with_name("streamed_on_board.py"))
+    expected = run("predict", "m.id3", "later.csv").stdout.split()
+    assert board.call("streamed_on_board.labels", "m.id3", "later.csv") == expected
+    assert (len(expected), set(expected)) == (49, {"a", "b"})
