@@ -1,12 +1,13 @@
 """What the `id3` command asks of a board or of CPython: plain data in and out, time and heap measured here.
 
 `emit(event)` tells the host something and returns its answer; `progress(...)` may be lost on the way.
+A board is reset between jobs of different kinds, and each imports only what it needs, since code takes heap.
 """
 
 import gc
+import os
 
 import id3
-from id3 import errors
 from id3.stopwatch import Stopwatch
 
 TYPE_CHECKING = False
@@ -15,29 +16,24 @@ if TYPE_CHECKING:
 
     from id3.steps import Status
 
-_ROWS_PER_EVENT = 32
-_LONGEST_GAP_US = 500_000
-
 
 class _Job:
-    """Passes on progress and rows, and keeps the most heap seen in use beyond what was at the start."""
+    """Passes on progress, and keeps the most heap seen in use beyond what was at the start."""
 
-    def __init__(self, emit: "Any", progress: "Any", may_stop: bool = False) -> None:
-        self.emit, self.progress, self.may_stop = emit, progress, may_stop
-        self.rows: list[Any] = []
-        self.heap = self.base = 0
-        self.measure()
-        self.base, self.heap = self.heap, 0
+    def __init__(self, emit: "Any", progress: "Any") -> None:
+        self.emit, self.progress = emit, progress
+        self.heap = self.base = self.gap = self.due = 0
+        self.base, self.heap = self.measure(), 0
         self.stage = ""
-        self.gap = self.due = 0
         self.since_measured = Stopwatch()
         self.watch = Stopwatch()
         self.untimed = self.watch.aside(self.step)
 
-    def measure(self) -> None:
+    def measure(self) -> int:
         if hasattr(gc, "mem_alloc"):
             gc.collect()
             self.heap = max(self.heap, gc.mem_alloc() - self.base)
+        return self.heap
 
     def step(self, status: "Status") -> None:
         best = (status.accuracy, status.nodes) if status.stage == "evolving" else ()  # type: ignore[attr-defined]
@@ -48,105 +44,94 @@ class _Job:
             self.stage, self.gap, self.due = status.stage, 1000, 0
         if self.due <= 0:
             self.measure()
-            self.due = self.gap = min(4 * self.gap, _LONGEST_GAP_US)
-            if best and self.may_stop and self.emit(("stop?",)):
+            self.due = self.gap = min(4 * self.gap, 500_000)
+            if best and self.emit(("stop?",)):
                 raise KeyboardInterrupt  # the search then returns its best so far
             self.since_measured.lap()
-
-    def table(self, table: "Any") -> None:
-        self.emit(("table", str(table), [str(label) for label in table.classes]))
-
-    def row(self, *row: "Any") -> None:
-        self.rows.append(row)
-        if len(self.rows) == _ROWS_PER_EVENT:
-            self.flush()
-
-    def flush(self) -> None:
-        if self.rows:
-            self.emit(("rows", self.rows))
-            self.rows = []
-
-    def result(self, **facts: "Any") -> "dict[str, Any]":
-        self.flush()
-        self.measure()
-        facts["heap"] = self.heap or None
-        return facts
 
 
 def greet() -> str:
     """Have a board's messages name options as the command does, and return the library's version."""
-    errors.as_flags = True
+    id3.errors.as_flags = True
     return id3.__version__
 
 
-def train(
-    path: str, model: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", progress: "Any"
-) -> "dict[str, Any]":
-    job = _Job(emit, progress, may_stop=True)
-    read_csv, train = id3.read_csv, id3.train  # imported before the clock starts
-    _load_learner(learning)
-    job.watch.lap()
-    with read_csv(path, job.untimed, **_typed(reading)) as table:
-        read_us = job.watch.lap()
-        for column in table.columns if coded else ():
-            column.kind = id3.columns.CODED
-        job.table(table)
-        job.watch.lap()
-        tree = train(table, progress=job.untimed, **learning)
-        train_us = job.watch.lap()
-        job.measure()
-    table = None
-    tree.save(model)
-    return job.result(read_us=read_us, train_us=train_us, notes=list(tree.notes))
-
-
-def score(model: str, path: str, with_rows: bool, emit: "Any", progress: "Any") -> "dict[str, Any]":
+def train(path: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", progress: "Any") -> int:
+    """Read a file, and train on it for each order: (where to save, a mask of rows, a column to leave out)."""
     job = _Job(emit, progress)
-    tree, evaluate = id3.load(model), id3.evaluate
-    indices = iter(range(1 << 29))
-    report = job.watch.aside(lambda pair: job.row(next(indices), *pair))
+    # Imported now, or they would land between large buffers and split the free heap for good.
+    read_csv, train = id3.read_csv, id3.train
+    with id3.memory.tidy:
+        id3.learn.options.ALGORITHMS[learning.get("algorithm", "auto")][0]()
+    if "label_type" in reading:
+        reading["label_type"] = {"int": int, "float": float}.get(reading["label_type"], str)
     job.watch.lap()
-    found = evaluate(tree, path, None, (lambda *pair: report(pair)) if with_rows else None, job.untimed)
-    return job.result(test_us=job.watch.lap(), score=_plain(found))
+    with read_csv(path, job.untimed, **reading) as whole:
+        read_us = job.watch.lap()
+        for column in whole.columns if coded else ():
+            column.kind = id3.columns.CODED
+        order = emit(("table", str(whole), whole.classes))
+        while order:
+            table, tree = whole, None
+            job.watch.lap()
+            if order[1]:
+                whole.drop_cells()
+                table = whole.subset(order[1], job.untimed, order[2])
+                read_us = job.watch.lap()
+            with table:
+                tree = train(table, progress=job.untimed, **learning)
+                train_us = job.watch.lap()
+                job.measure()
+                table.drop_cells()
+            tree.save(order[0])
+            order = emit(
+                ("model", table.row_count, read_us, train_us, list(tree.notes), os.stat(order[0])[6])
+            )
+    return job.measure()
 
 
-def validate(
-    path: str, folds: int, sizes: "Any", options: "Any", with_rows: bool, emit: "Any", progress: "Any"
-) -> "dict[str, Any]":
-    """Cross-validate, unless `sizes` asks for a learning curve."""
-    from hashlib import sha256
+def score(
+    model: str,
+    path: str,
+    keep: "Any",
+    centre: "Any",
+    label: "Any",
+    with_rows: bool,
+    emit: "Any",
+    progress: "Any",
+) -> "Any":
+    """Score the rows in the mask `keep`. `centre` is a number's mean; `label` is every row's, if not None."""
+    job, rows = _Job(emit, progress), []
+    tree = id3.load(model)
+    with id3.memory.tidy:
+        from id3.score.evaluation import Score, batches, tally
 
-    job, models = _Job(emit, progress), sha256()
-    study = id3.learning_curve if sizes else id3.cross_validate
-    _load_learner(options)
+    def send(row: "Any") -> None:
+        rows.append(row)
+        if len(rows) == 32:
+            emit(rows)
+            rows.clear()
 
-    def on_trial(trial: "Any", tree: "Any") -> None:
-        from id3.model.save import file_parts, size
-
-        job.flush()
-        for part in file_parts(tree):  # a large model has no room for a second copy
-            models.update(part)
-        emit(("trial", tuple(trial), tree.algorithm, list(tree.notes), size(tree)))
-
-    _typed(options).update(
-        progress=job.step, on_table=job.table, on_trial=on_trial, on_row=with_rows and job.row
-    )
-    found = study(path, sizes, **options) if sizes else [study(path, folds, **options)]
-    scores = [(_plain(each), len(each.trials)) for each in found]
-    return job.result(scores=scores, folds_by=found[0].folds_by, models_sha256=list(models.digest()))
+    untimed = job.watch.aside(send)
+    tested = batches(tree, path, keep, job.untimed, label and False)
+    if label:
+        tested = ((cells, width, [label] * len(answers)) for cells, width, answers in tested)
+    job.watch.lap()
+    found = tally(Score(tree.labels, centre), tree, tested, with_rows and (lambda *row: untimed(row)))
+    test_us = job.watch.lap()
+    emit(rows)
+    return (found.labels, found.confusion, found.sums), test_us, job.measure()
 
 
 def prune(model: str, pruned: str, options: "Any", emit: "Any", progress: "Any") -> "dict[str, Any]":
     job = _Job(emit, progress)
     tree = id3.load(model).prune(**options)
     tree.save(pruned)
-    return job.result(cut=list(tree.pruned), notes=list(tree.notes))
+    return {"cut": list(tree.pruned), "notes": list(tree.notes), "heap": job.measure()}
 
 
-def answer(model: str, emit: "Any", progress: "Any") -> "dict[str, Any]":
+def answer(model: str, emit: "Any", progress: "Any") -> "tuple[int, int]":
     """Predict rows of text as the host sends them, timing `predict` alone. Nothing is written to flash."""
-    from id3.untidy import tidy
-
     job = _Job(emit, progress)
     tree = id3.load(model)
     predictions: list[Any] = []
@@ -155,29 +140,10 @@ def answer(model: str, emit: "Any", progress: "Any") -> "dict[str, Any]":
         for index in range(len(rows)):
             count += 1
             try:
-                rows[index] = tidy(tree, rows[index])
+                rows[index] = id3.untidy.tidy(tree, rows[index])
             except ValueError as error:
-                raise errors.DataError(str(error), None, count + 1)  # as a file's line, after its header
+                raise id3.DataError(str(error), None, count + 1)  # as a file's line, after its header
         job.watch.lap()
         predictions = [tree.predict(row) for row in rows]
         test_us += job.watch.lap()
-    return job.result(test_us=test_us)
-
-
-def _plain(score: "Any") -> "tuple[Any, ...]":
-    return score.labels, score.confusion, score.sums
-
-
-def _typed(options: "dict[str, Any]") -> "dict[str, Any]":
-    if "label_type" in options:
-        options["label_type"] = {"int": int, "float": float}.get(options["label_type"], str)
-    return options
-
-
-def _load_learner(options: "dict[str, Any]") -> None:
-    """Import now what would otherwise land between large buffers, and split the free heap for good."""
-    from id3.learn.options import ALGORITHMS
-    from id3.memory import tidy
-
-    with tidy:
-        ALGORITHMS[options.get("algorithm", "auto")][0]()
+    return test_us, job.measure()

@@ -81,7 +81,7 @@ def _converse(kind: int, value: object) -> "Any":
         holder = reply
         for key in path[:-1]:
             holder = holder[key]
-        holder[path[-1]] = message.read(size)
+        holder[path[-1]] = struct.unpack("<d", message.read(8))[0] if size is None else message.read(size)
     return reply[0]
 
 

@@ -73,6 +73,11 @@ class Table:
         status = Status()
         return run(subset_steps(status, self, Table(None, ()), keep, without), status, progress)
 
+    def drop_cells(self) -> None:
+        """Free all that only training needs. The table can still be described, scored on and cut."""
+        self.store.close()
+        self.lows = self.highs = []
+
     def close(self) -> None:
         """Free the rows now, in RAM or on flash, instead of when the table is collected."""
         if self.busy:

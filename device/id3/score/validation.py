@@ -141,8 +141,7 @@ class _Study:
             self.plan = Plan(table, folds_by, seed, self.owned and data)
             self.examiner = _Examiner(table, self.plan.without, options)
             if self.owned:  # each tree's table is read from the source, and needs the room
-                table.store.close()
-                table.lows = table.highs = []
+                table.drop_cells()
         except BaseException:
             self.__exit__()
             raise

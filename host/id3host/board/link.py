@@ -84,13 +84,14 @@ class Watch:
 
 def encode(value: object) -> bytes:
     """A line of JSON, then the value's bytes objects, which JSON cannot hold."""
-    places: list[tuple[list[str | int], int]] = []
+    places: list[tuple[list[str | int], int | None]] = []
     blobs: list[bytes] = []
 
     def lift(item: object, path: list[str | int]) -> object:
-        if isinstance(item, bytes | bytearray):
-            places.append((path, len(item)))
-            blobs.append(bytes(item))
+        if isinstance(item, bytes | bytearray | float):
+            # A float goes as its bits, with no size, because boards parse text inexactly.
+            places.append((path, None if isinstance(item, float) else len(item)))
+            blobs.append(struct.pack("<d", item) if isinstance(item, float) else bytes(item))
             return None
         if isinstance(item, list | tuple):
             return [lift(part, [*path, index]) for index, part in enumerate(item)]
@@ -98,7 +99,6 @@ def encode(value: object) -> bytes:
             return {key: lift(part, [*path, key]) for key, part in item.items()}
         if item is None or isinstance(item, int | str):
             return item
-        # Floats are refused because boards parse and print them inexactly.
         raise TypeError(f"cannot send {item!r} to a board")
 
     text = json.dumps([lift([value], []), places], ensure_ascii=False, separators=(",", ":"))

@@ -66,12 +66,9 @@ def command(
             folds = folds or default_folds(data.row_count)
             study = measure(runner, data, options, folds, folds_by or "auto", test, form)
             about = identity(runner, data, options | run_options.given(cut, roles, form))
-            # The curves take many trees, which are the same wherever they grow: choose the quickest place.
-            if board == "virtual":
-                measure_curves(runner, study, repeats)
-        if board != "virtual":
-            with runs.open_runner() as computer:
-                measure_curves(computer, study, repeats)
+        # The curves take many trees, which are the same wherever they grow.
+        with runs.open_runner() as computer:
+            measure_curves(computer, study, repeats)
         output.write_bytes(to_html(study).encode())
     if as_json:
         sizes = {"by_size": size_facts(study.by_size)}

@@ -64,7 +64,7 @@ def measure(
             with runs.open_for(model, test, form) as rows:
                 runs.say_notes(runner, rows.notes, rows.origin.name)
                 tested = rows
-                accuracy = runs.score_model(runner, model, rows, on_row, train_rows=data.row_count)
+                accuracy = runs.score_model(runner, model, rows, on_row)
                 method = f"the {rows.row_count:,} rows of {rows.origin.name}"
         else:
             accuracy = runs.validate(runner, data, options, folds=folds, folds_by=folds_by, on_row=on_row)

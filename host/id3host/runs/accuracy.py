@@ -1,19 +1,19 @@
 """Accuracy runs: the runner trains and scores, or it holds a model and answers streamed rows."""
 
 import csv
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from id3.score.validation import Trial, Validation, training_rows, trial_of
+import id3
+from id3.score.validation import Validation, trial_of
 from id3host.console.progress import progress_bar
 from id3host.files import Data, Format, locate
 from id3host.recordings.windows import Windows
-from id3host.runs.cores import spread_out
 from id3host.runs.models import (
     Model,
     answers,
@@ -21,11 +21,11 @@ from id3host.runs.models import (
     describe,
     open_for,
     say_notes,
-    stage_note,
     stages,
     train,
 )
 from id3host.runs.runner import Runner
+from id3host.runs.trials import Spreader, score_into
 
 _LEAST_BUDGET = 128
 _MOST_BUDGETS = 5
@@ -77,53 +77,43 @@ def validate(
     on_row: OnRow = None,
 ) -> Accuracy:
     """Cross-validate or, given `sizes` as counts or fractions, hold rows out `repeats` times for each."""
-    counts = [training_rows(data.row_count, size) for size in sizes]
-    sent = {**data.settled(options), **declared(data), "folds_by": folds_by}
+    options = data.settled(options)
+    sent = {**options, **declared(data), "folds_by": folds_by}
     if isinstance(data, Windows) and folds_by not in ("random", "order"):
         sent["folds_by"] = data.groups
-    if counts:
-        sent["repeats"] = repeats
-    path = runner.put_data(data)
-    trials: list[Any] = []
-    model_bytes: list[int] = []
-    algorithms: list[str] = []
-    notes: dict[str, None] = {}
+    if "label_type" in options:
+        sent["label_type"] = {"int": int, "float": float}.get(options["label_type"], str)
+    models, notes, model_bytes = hashlib.sha256(), {}, {}
 
-    def on_event(event: tuple[Any, ...]) -> None:
-        if event[0] == "table":
-            describe(runner, data, options, *event[1:])
-        elif event[0] == "rows":
-            _report(data, event[1], on_row)
-        else:
-            trials.append(Trial(*event[1]))
-            algorithms.append(event[2])
-            notes.update(dict.fromkeys(event[3]))
-            model_bytes.append(event[4])
-            on_progress("training", 0, 0)
+    def on_trial(trial: Any, tree: id3.Tree) -> None:
+        content = tree.to_bytes()
+        models.update(content)
+        notes.update(dict.fromkeys(tree.notes))
+        model_bytes.setdefault(trial.train_rows, []).append(len(content))
+        spreader.show("training")
 
-    def on_progress(stage: str, _done: int, _total: int, *best: int) -> None:
-        runner.time_left()
-        show(len(trials), repeats * len(counts) or folds, stage_note(stage, *best))
+    def tell(index: int, prediction: Any, answer: Any) -> None:
+        assert on_row
+        on_row(Decision(data.lines[index], prediction, answer, index))
 
-    if not (runner.board or on_row or "memory" in options):  # a scratch file cannot go to another process
-        sent["spread_out"] = partial(
-            spread_out, progress=lambda status: on_progress(status.stage, 0, 0), time_left=runner.time_left
+    with progress_bar("Validating", unit="tree") as bar, data.located():
+        spreader = Spreader(runner, data, options, bar, repeats * len(sizes) or folds, on_row and tell)
+        sent.update(
+            on_table=lambda table: describe(runner, data, options, str(table), table.classes),
+            on_trial=on_trial,
+            progress=lambda status: spreader.show(status.stage),
+            spread_out=spreader,
         )
-    with progress_bar("Validating", unit="tree") as show:
-        result = runner.call(
-            "validate", path, folds, counts, sent, bool(on_row),
-            about=data, on_event=on_event, on_progress=on_progress,
-        )  # fmt: skip
+        if sizes:
+            curve = id3.learning_curve(data.path, sizes, repeats, **sent)
+        else:
+            curve = [id3.cross_validate(data.path, folds, **sent)]
     say_notes(runner, list(notes))
-    curve, mean_bytes = [], {}
-    for (labels, confusion, sums), count in result["scores"]:
-        found = Validation(labels, None, result["folds_by"] if folds_by == "auto" else folds_by)
-        found.confusion, found.sums, found.trials = confusion, sums, trials[:count]
-        curve.append(found)
-        mean_bytes[found] = round(fmean(model_bytes[:count]))
-        del trials[:count], model_bytes[:count]
-    accuracy = Accuracy(curve, algorithms[0], result["heap"], bytes(result["models_sha256"]).hex(), 0)
-    accuracy.model_bytes = mean_bytes[accuracy.result]
+    for found in curve if isinstance(data, Windows) and folds_by != "auto" else ():
+        found.folds_by = folds_by
+    accuracy = Accuracy(curve, options.get("algorithm", "auto"), spreader.heap or None, models.hexdigest(), 0)
+    rows = {trial.train_rows for trial in accuracy.result.trials}
+    accuracy.model_bytes = round(fmean(size for count in rows for size in model_bytes[count]))
     return accuracy
 
 
@@ -154,7 +144,7 @@ def train_and_test(
     model = train(runner, data, options)
     with open_for(model, test, form) as rows:
         say_notes(runner, rows.notes, rows.origin.name)
-        accuracy = score_model(runner, model, rows, on_row, train_rows=data.row_count)
+        accuracy = score_model(runner, model, rows, on_row)
         accuracy.test_sha256 = rows.sha256()
     return accuracy
 
@@ -166,34 +156,31 @@ def score_model(
     on_row: OnRow = None,
     *,
     stream: bool = False,
-    train_rows: int = 0,
 ) -> Accuracy:
     """Score a model on data from `open_for`: as a file that the runner reads, or else streamed to it."""
-    labels = model.tree.labels
-    found = Validation(labels, _mean_label(data) if stream and not labels else None)
+    labels, rows = model.tree.labels, iter(range(data.row_count))
+    found = Validation(labels, None if labels else _mean_label(data))
+
+    def tell(prediction: Any, answer: Any) -> None:
+        if on_row:
+            row = next(rows)
+            on_row(Decision(data.lines[row], prediction, answer, row))
+
+    def on_answer(prediction: Any, cells: list[str]) -> None:
+        answer = found.labels[found.index(cells[-1])] if labels else float(cells[-1])
+        found.add_row(prediction, answer)
+        tell(prediction, answer)
+
     if stream:
-        rows = iter(range(data.row_count))
-
-        def on_answer(prediction: Any, cells: list[str]) -> None:
-            answer = found.labels[found.index(cells[-1])] if labels else float(cells[-1])
-            found.add_row(prediction, answer)
-            if on_row:
-                row = next(rows)
-                on_row(Decision(data.lines[row], prediction, answer, row))
-
-        result = answers(runner, model, data, on_answer)
+        test_us, heap = answers(runner, model, data, on_answer)
     else:
-        path = runner.put_data(data)
         with stages("Scoring") as show:
-            result = runner.call(
-                "score", model.on(runner), path, bool(on_row),
-                about=data, on_event=lambda event: _report(data, event[1], on_row), on_progress=show,
-            )  # fmt: skip
-        found.add(*result["score"])
-    times = model.read_us, model.train_us, result["test_us"]
-    found.trials.append(trial_of(found, train_rows, model.tree.node_count, *times))
-    heap = max(model.heap or 0, result["heap"] or 0) or None
-    return Accuracy([found], model.tree.algorithm, heap, model.sha256, len(model.content))
+            test_us, heap = score_into(found, runner, model, data, None, on_row and tell, show)
+    found.trials.append(
+        trial_of(found, model.rows, model.tree.node_count, model.read_us, model.train_us, test_us)
+    )
+    heap = max(model.heap or 0, heap)
+    return Accuracy([found], model.tree.algorithm, heap or None, model.sha256, len(model.content))
 
 
 def _mean_label(data: Data) -> float:
@@ -201,9 +188,3 @@ def _mean_label(data: Data) -> float:
         rows = csv.reader(stream)
         next(rows)
         return fmean(float(row[-1]) for row in rows)
-
-
-def _report(data: Data, rows: list[tuple[int, Any, Any]], on_row: OnRow) -> None:
-    for index, prediction, answer in rows:
-        if on_row:
-            on_row(Decision(data.lines[index], prediction, answer, index))

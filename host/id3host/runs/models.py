@@ -23,6 +23,8 @@ from id3host.recordings.windows import Windows, open_matching_windows
 from id3host.runs.runner import Runner
 
 ON_BOARD = ":"  # as in mpremote, `:name` is a file on the board
+_MOST_MODELS = 10
+_MOST_MODEL_BYTES = 64_000
 _BATCH_BYTES = 1500  # of text; parsed, it takes several times that of the board's heap
 
 
@@ -38,6 +40,8 @@ class Model:
     heap: int | None = None
     cut: list[int] = field(default_factory=list)
     """The nodes that pruning turned into leaves."""
+    rows: int = 0
+    """How many it was trained on."""
 
     def __post_init__(self) -> None:
         self.tree = id3.from_bytes(self.content)
@@ -105,24 +109,52 @@ def wanted_by(model: Model) -> Wanted:
 
 def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
     """`options` are those of `id3.train` and `id3.read_csv`; `label_type` is "text", "int" or "float"."""
-    path, target, options = runner.put_data(data), runner.place(".id3"), data.settled(options)
-    reading = declared(data) | {name: options[name] for name in READING if name in options}
-    learning = {name: value for name, value in options.items() if name not in READING}
-    with stages("Training") as show, _StopRequest() as stop:
-
-        def on_event(event: tuple[Any, ...]) -> bool:
-            if event[0] == "table":
-                describe(runner, data, options, *event[1:])
-            return event[0] == "stop?" and stop.asked()
-
-        arguments = path, target, reading, learning, data.coded
-        result = runner.call("train", *arguments, about=data, on_event=on_event, on_progress=show)
-    say_notes(runner, result["notes"])
-    model = Model(runner.get(target), target, result["read_us"], result["train_us"], result["heap"])
+    with stages("Training") as show:
+        (model,) = train_each(runner, data, data.settled(options), iter([None]), show)
+    say_notes(runner, model.tree.notes)
     model.note_units(data.units)
     if isinstance(data, Windows):
         return replace(model, content=data.finish(model.tree).to_bytes(), path=None)
     return model
+
+
+def train_each(
+    runner: Runner,
+    data: Data,
+    options: Mapping[str, Any],
+    masks: Iterator[bytes | None],
+    show: Callable[..., None],
+    without: int | None = None,
+) -> list[Model]:
+    """Train on the rows of each bit mask in turn, or with None on all; stop early to spare flash."""
+    reading = declared(data) | {name: options[name] for name in READING if name in options}
+    learning = {name: value for name, value in options.items() if name not in READING}
+    orders: list[tuple[str, bytes | None, int | None]] = []
+    made: list[tuple[Any, ...]] = []
+    with _StopRequest() as stop:
+
+        def on_event(event: tuple[Any, ...]) -> object:
+            if event[0] == "stop?":  # an unfinished search must not be scored as a whole one
+                return not orders[-1][1] and stop.asked()
+            if event[0] == "model":
+                made.append(event[1:])
+                if len(made) == _MOST_MODELS or sum(each[-1] for each in made) > _MOST_MODEL_BYTES:
+                    return None
+            for mask in masks:
+                if not mask:
+                    describe(runner, data, options, *event[1:])
+                # Each batch of folds writes over the last.
+                orders.append((f"fold{len(made)}.id3" if mask else runner.place(".id3"), mask, without))
+                return orders[-1]
+            return None
+
+        arguments = runner.put_data(data), reading, learning, data.coded
+        heap = runner.call("train", *arguments, about=data, on_event=on_event, on_progress=show)
+    models = []
+    for (path, *_), (rows, read_us, train_us, notes, _) in zip(orders, made, strict=True):
+        models.append(Model(runner.get(path), path, read_us, train_us, heap or None, rows=rows))
+        models[-1].tree.notes = notes
+    return models
 
 
 class _StopRequest(ExitStack):
@@ -148,7 +180,7 @@ def prune(runner: Runner, model: Model, validation: Data, options: Mapping[str, 
     target = runner.place(".id3")
     result = runner.call("prune", model.on(runner), target, options, about=validation)
     say_notes(runner, result["notes"])
-    return Model(runner.get(target), target, heap=result["heap"], cut=result["cut"])
+    return Model(runner.get(target), target, heap=result["heap"] or None, cut=result["cut"])
 
 
 def predict(runner: Runner, model: Model, data: Data) -> list[Any]:
@@ -163,10 +195,10 @@ def predict(runner: Runner, model: Model, data: Data) -> list[Any]:
 
 def answers(
     runner: Runner, model: Model, data: Data, on_answer: Callable[[Any, list[str]], object]
-) -> dict[str, Any]:
+) -> tuple[int, int]:
     """Stream the rows to the model, and call `on_answer(prediction, row)` for each.
 
-    Returns `test_us`, the time in `predict`, and `heap`.
+    Returns the microseconds in `predict`, and the heap.
     """
     with (
         data.path.open(encoding="utf-8", newline="") as stream,
@@ -202,7 +234,7 @@ def describe(
         "label_type" not in options
         and not windows
         and len(classes) > 2
-        and all(key_of_text(each.encode()) for each in classes)
+        and all(key_of_text(str(each).encode()) for each in classes)
     ):
         say_notes(runner, [f"'{data.label}' is predicted as classes; --label-type float makes it a number"])
 

@@ -99,7 +99,7 @@ class Runner:
 
     def call(
         self, job: str, *args: object, about: Data, on_event: Hook = _ignore, on_progress: Hook = _ignore
-    ) -> dict[str, Any]:
+    ) -> Any:
         """Run a job; what it finds wrong with the data `about` is restated for the user's own file."""
 
         def progress(*values: object) -> None:
@@ -107,8 +107,7 @@ class Runner:
             on_progress(*values)
 
         with about.located():
-            result: dict[str, Any] = getattr(_jobs(), job)(*args, on_event, progress)
-        return result
+            return getattr(_jobs(), job)(*args, on_event, progress)
 
     def _timed_out(self) -> TimedOut:
         return TimedOut(f"the run had not finished after {self._timeout:g} s, so it was stopped")
@@ -135,6 +134,7 @@ class BoardRunner(Runner):
         from id3host.board import BoardError, deploy
 
         self.board = board
+        self._last_job: str | None = None
         self._sent: dict[Path, str] = {}
         if may_deploy:
             with self._transfer("Deploying") as show:
@@ -180,12 +180,16 @@ class BoardRunner(Runner):
 
     def call(
         self, job: str, *args: object, about: Data, on_event: Hook = _ignore, on_progress: Hook = _ignore
-    ) -> dict[str, Any]:
+    ) -> Any:
         from id3host.board import BoardError, Timeout
 
+        if self._last_job not in (None, job):  # only a reset frees the code that the last one loaded
+            self.board.restart()
+            self.board.call("jobs.greet")
+        self._last_job = job
         self.board.release("files")  # the job may need that heap
         try:
-            result: dict[str, Any] = self.board.call(
+            return self.board.call(
                 f"jobs.{job}",
                 *args,
                 on_event=on_event,
@@ -201,7 +205,6 @@ class BoardRunner(Runner):
             if error.kind == "ValueError":  # as it would be in this process
                 raise ValueError(error.text) from None
             raise
-        return result
 
     @contextmanager
     def _transfer(self, description: str) -> Iterator[Progress]:
