@@ -6,6 +6,7 @@ A board is reset between jobs of different kinds, and each imports only what it 
 
 import gc
 import os
+from array import array
 
 import id3
 from id3.stopwatch import Stopwatch
@@ -88,6 +89,66 @@ def train(path: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", 
                 ("model", table.row_count, read_us, train_us, list(tree.notes), os.stat(order[0])[6])
             )
     return job.measure()
+
+
+class _Table:
+    """All of a table that a learner uses."""
+
+    busy = False
+
+
+def learn(
+    cells: str,
+    width: int,
+    facts: "Any",
+    memory: "Any",
+    learning: "Any",
+    model: str,
+    emit: "Any",
+    progress: "Any",
+) -> "Any":
+    """Train on a table that the host has read, so that the reader's code takes no heap."""
+    job = _Job(emit, progress)
+    with id3.memory.tidy:
+        from id3.columns import Column
+        from id3.learn.options import learner
+        from id3.learn.training import train
+
+        learner(learning.get("algorithm", "auto"), not facts["classes"])
+        table: Any = _Table()
+        table.columns, table.lows, table.highs = [], [], []
+        while column := emit(("column",)):
+            name, kind, categories, extent, lows, highs = column
+            column = Column(name, kind, categories)
+            if not kind:
+                column.levels, column.low, column.high = extent
+            table.columns.append(column)
+            table.lows.append(lows and array("I", lows))
+            table.highs.append(table.lows[-1] if highs is True else highs and array("I", highs))
+        for name in facts:
+            setattr(table, name, facts[name])
+        table.class_counts, table.sizes = array("I", table.class_counts), bytearray(table.sizes)
+        facts.clear()
+        size = width * table.row_count
+        table.memory = id3.memory.budget(memory, 4096 + 4 * size, False)
+        with open(cells, "rb") as file:
+            if size < 2048:
+                from id3.data.store import Rows
+
+                table.store = Rows(bytearray(file.read()), width)
+            else:
+                from id3.data.blocks import Blocks
+
+                table.store = Blocks(width, table.row_count)
+                table.store.file.close()
+                table.store.file = file
+            job.watch.lap()
+            tree = train(table, progress=job.untimed, **learning)
+            train_us = job.watch.lap()
+        job.measure()
+        table = None
+        tree.save(model)
+    return train_us, list(tree.notes), job.measure()
 
 
 def score(

@@ -14,17 +14,9 @@ from id3.score.validation import Validation, trial_of
 from id3host.console.progress import progress_bar
 from id3host.files import Data, Format, locate
 from id3host.recordings.windows import Windows
-from id3host.runs.models import (
-    Model,
-    answers,
-    declared,
-    describe,
-    open_for,
-    say_notes,
-    stages,
-    train,
-)
+from id3host.runs.models import Model, open_for, say_notes, stages
 from id3host.runs.runner import Runner
+from id3host.runs.training import declared, describe, train, typed
 from id3host.runs.trials import Spreader, score_into
 
 _LEAST_BUDGET = 128
@@ -78,11 +70,9 @@ def validate(
 ) -> Accuracy:
     """Cross-validate or, given `sizes` as counts or fractions, hold rows out `repeats` times for each."""
     options = data.settled(options)
-    sent = {**options, **declared(data), "folds_by": folds_by}
+    sent = {**typed(options), **declared(data), "folds_by": folds_by}
     if isinstance(data, Windows) and folds_by not in ("random", "order"):
         sent["folds_by"] = data.groups
-    if "label_type" in options:
-        sent["label_type"] = {"int": int, "float": float}.get(options["label_type"], str)
     models, notes, model_bytes = hashlib.sha256(), {}, {}
 
     def on_trial(trial: Any, tree: id3.Tree) -> None:
@@ -162,20 +152,12 @@ def score_model(
     found = Validation(labels, None if labels else _mean_label(data))
 
     def tell(prediction: Any, answer: Any) -> None:
-        if on_row:
-            row = next(rows)
-            on_row(Decision(data.lines[row], prediction, answer, row))
+        assert on_row
+        row = next(rows)
+        on_row(Decision(data.lines[row], prediction, answer, row))
 
-    def on_answer(prediction: Any, cells: list[str]) -> None:
-        answer = found.labels[found.index(cells[-1])] if labels else float(cells[-1])
-        found.add_row(prediction, answer)
-        tell(prediction, answer)
-
-    if stream:
-        test_us, heap = answers(runner, model, data, on_answer)
-    else:
-        with stages("Scoring") as show:
-            test_us, heap = score_into(found, runner, model, data, None, on_row and tell, show)
+    with stages("Scoring") as show:
+        test_us, heap = score_into(found, runner, model, data, None, on_row and tell, show, stream)
     found.trials.append(
         trial_of(found, model.rows, model.tree.node_count, model.read_us, model.train_us, test_us)
     )

@@ -3,28 +3,22 @@
 import csv
 import hashlib
 import posixpath
-import signal
-import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import id3
 from id3.columns import CODED, NUMBER
-from id3.data.options import OPTIONS as READING
-from id3.keys import key_of_text
 from id3.model import nodes
 from id3host.console.errors import Failure
 from id3host.console.progress import progress_bar
 from id3host.files import Column, Data, Format, Wanted, open_matching
-from id3host.recordings.windows import Windows, open_matching_windows
+from id3host.recordings.windows import open_matching_windows
 from id3host.runs.runner import Runner
 
 ON_BOARD = ":"  # as in mpremote, `:name` is a file on the board
-_MOST_MODELS = 10
-_MOST_MODEL_BYTES = 64_000
 _BATCH_BYTES = 1500  # of text; parsed, it takes several times that of the board's heap
 
 
@@ -107,73 +101,6 @@ def wanted_by(model: Model) -> Wanted:
     return Wanted(features, answer, {column.name for column in features} - tested)
 
 
-def train(runner: Runner, data: Data, options: Mapping[str, Any]) -> Model:
-    """`options` are those of `id3.train` and `id3.read_csv`; `label_type` is "text", "int" or "float"."""
-    with stages("Training") as show:
-        (model,) = train_each(runner, data, data.settled(options), iter([None]), show)
-    say_notes(runner, model.tree.notes)
-    model.note_units(data.units)
-    if isinstance(data, Windows):
-        return replace(model, content=data.finish(model.tree).to_bytes(), path=None)
-    return model
-
-
-def train_each(
-    runner: Runner,
-    data: Data,
-    options: Mapping[str, Any],
-    masks: Iterator[bytes | None],
-    show: Callable[..., None],
-    without: int | None = None,
-) -> list[Model]:
-    """Train on the rows of each bit mask in turn, or with None on all; stop early to spare flash."""
-    reading = declared(data) | {name: options[name] for name in READING if name in options}
-    learning = {name: value for name, value in options.items() if name not in READING}
-    orders: list[tuple[str, bytes | None, int | None]] = []
-    made: list[tuple[Any, ...]] = []
-    with _StopRequest() as stop:
-
-        def on_event(event: tuple[Any, ...]) -> object:
-            if event[0] == "stop?":  # an unfinished search must not be scored as a whole one
-                return not orders[-1][1] and stop.asked()
-            if event[0] == "model":
-                made.append(event[1:])
-                if len(made) == _MOST_MODELS or sum(each[-1] for each in made) > _MOST_MODEL_BYTES:
-                    return None
-            for mask in masks:
-                if not mask:
-                    describe(runner, data, options, *event[1:])
-                # Each batch of folds writes over the last.
-                orders.append((f"fold{len(made)}.id3" if mask else runner.place(".id3"), mask, without))
-                return orders[-1]
-            return None
-
-        arguments = runner.put_data(data), reading, learning, data.coded
-        heap = runner.call("train", *arguments, about=data, on_event=on_event, on_progress=show)
-    models = []
-    for (path, *_), (rows, read_us, train_us, notes, _) in zip(orders, made, strict=True):
-        models.append(Model(runner.get(path), path, read_us, train_us, heap or None, rows=rows))
-        models[-1].tree.notes = notes
-    return models
-
-
-class _StopRequest(ExitStack):
-    """Once a search has begun to ask, the first Ctrl-C is its answer, so that a board keeps its best tree."""
-
-    _listening = _interrupted = False
-
-    def asked(self) -> bool:
-        if not self._listening and threading.current_thread() is threading.main_thread():
-            self._listening = True
-            self._usual = signal.signal(signal.SIGINT, self._interrupt)
-            self.callback(signal.signal, signal.SIGINT, self._usual)
-        return self._interrupted
-
-    def _interrupt(self, *_: object) -> None:
-        self._interrupted = True
-        signal.signal(signal.SIGINT, self._usual)
-
-
 def prune(runner: Runner, model: Model, validation: Data, options: Mapping[str, Any]) -> Model:
     """`options` are those of `tree.prune`; without a `count`, pruning is by reduced error."""
     options = {**options, "validation": runner.put_data(validation)}
@@ -194,9 +121,9 @@ def predict(runner: Runner, model: Model, data: Data) -> list[Any]:
 
 
 def answers(
-    runner: Runner, model: Model, data: Data, on_answer: Callable[[Any, list[str]], object]
+    runner: Runner, model: Model, data: Data, on_answer: Callable[[Any, list[str]], object], keep: Any = None
 ) -> tuple[int, int]:
-    """Stream the rows to the model, and call `on_answer(prediction, row)` for each.
+    """Stream the rows whose numbers are in `keep`, or all, and call `on_answer(prediction, row)` for each.
 
     Returns the microseconds in `predict`, and the heap.
     """
@@ -204,48 +131,24 @@ def answers(
         data.path.open(encoding="utf-8", newline="") as stream,
         progress_bar("Predicting", unit="row") as show,
     ):
-        rows = csv.reader(stream)
-        next(rows)
+        reader = csv.reader(stream)
+        next(reader)
+        rows = (row for index, row in enumerate(reader) if not keep or index in keep)
         batch: list[list[str]] = []
 
         def exchange(event: tuple[str, list[Any]]) -> list[list[str]]:
             runner.time_left()
             for prediction, row in zip(event[1], batch, strict=True):
                 on_answer(prediction, row)
-            show(rows.line_num - 1, data.row_count)
+            show(reader.line_num - 1, data.row_count)
             batch.clear()
             size = 0
             while size < _BATCH_BYTES and (following := next(rows, None)):
                 batch.append(following)
                 size += sum(len(cell) + 3 for cell in following)
-            return [row[:-1] for row in batch]
+            return [row[: len(model.tree.columns)] for row in batch]
 
         return runner.call("answer", model.on(runner), about=data, on_event=exchange)
-
-
-def describe(
-    runner: Runner, data: Data, options: Mapping[str, Any], summary: str, classes: list[Any]
-) -> None:
-    """Say what was understood of the data and, where it could have gone either way, of its label."""
-    windows = isinstance(data, Windows) and data.summary()
-    runner.say(f"{data.origin.name}: {windows or summary}")
-    say_notes(runner, data.notes)
-    if (
-        "label_type" not in options
-        and not windows
-        and len(classes) > 2
-        and all(key_of_text(str(each).encode()) for each in classes)
-    ):
-        say_notes(runner, [f"'{data.label}' is predicted as classes; --label-type float makes it a number"])
-
-
-def declared(data: Data) -> dict[str, Any]:
-    """Return the options for `id3.read_csv` that say what the user or the file declared."""
-    kinds = data.kinds
-    if data.label and data.columns[-1].numeric is False and not data.coded:
-        kinds["categorical"].append(data.label)
-    kinds = {name: value for name, value in kinds.items() if value}  # any option costs a board some heap
-    return kinds | {"label": False} if data.label is None else kinds
 
 
 def say_notes(runner: Runner, notes: list[str], file: str | None = None) -> None:

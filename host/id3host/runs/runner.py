@@ -40,10 +40,16 @@ class TimedOut(Failure):
     exit_code = 4
 
 
+class ShortOfMemory(Failure):
+    pass
+
+
 class Runner:
     """Runs jobs in this process. `say` is told what was understood of the data, and any notes."""
 
     board: "Board | None" = None
+    streams = False
+    """Set once a board has had no room to read a file to score."""
 
     def __init__(self, folder: Path, timeout: float | None, say: Callable[[str], object]) -> None:
         self.folder, self.say = folder, say
@@ -82,15 +88,15 @@ class Runner:
             raise self._timed_out()
         return left
 
-    def place(self, suffix: str) -> str:
-        """Return the path, as jobs know it, for a new scratch file."""
-        return str(self.folder / f"{next(self._numbers)}{suffix}")
+    def place(self, suffix: str, stem: Any = None) -> str:
+        """Return the path, as jobs know it, for a scratch file: a new one, unless it has a `stem`."""
+        return str(self.folder / f"{stem or next(self._numbers)}{suffix}")
 
     def put_data(self, data: Data) -> str:
         return str(data.path)
 
-    def put(self, content: bytes, suffix: str) -> str:
-        path = self.place(suffix)
+    def put(self, content: bytes, suffix: str, stem: str | None = None) -> str:
+        path = self.place(suffix, stem)
         Path(path).write_bytes(content)
         return path
 
@@ -147,8 +153,8 @@ class BoardRunner(Runner):
                 raise
             raise Failure("the board lacks this version of the library; run `id3 deploy` first") from None
 
-    def place(self, suffix: str) -> str:
-        return f"{next(self._numbers)}{suffix}"
+    def place(self, suffix: str, stem: Any = None) -> str:
+        return f"{stem or next(self._numbers)}{suffix}"
 
     def put_data(self, data: Data) -> str:
         if data.path not in self._sent:
@@ -166,8 +172,8 @@ class BoardRunner(Runner):
             self._sent[data.path] = self._upload(data.path.read_bytes(), name)
         return self._sent[data.path]
 
-    def put(self, content: bytes, suffix: str) -> str:
-        return self._upload(content, self.place(suffix))
+    def put(self, content: bytes, suffix: str, stem: str | None = None) -> str:
+        return self._upload(content, self.place(suffix, stem))
 
     def _upload(self, content: bytes, path: str) -> str:
         with self._transfer("Sending") as show:
@@ -182,11 +188,13 @@ class BoardRunner(Runner):
         self, job: str, *args: object, about: Data, on_event: Hook = _ignore, on_progress: Hook = _ignore
     ) -> Any:
         from id3host.board import BoardError, Timeout
+        from id3host.board.link import Stopped
 
         if self._last_job not in (None, job):  # only a reset frees the code that the last one loaded
             self.board.restart()
+            self.board.release("files")
             self.board.call("jobs.greet")
-        self._last_job = job
+        self._last_job = "spent" if job == "learn" else job  # that job is for when every byte counts
         self.board.release("files")  # the job may need that heap
         try:
             return self.board.call(
@@ -198,9 +206,13 @@ class BoardRunner(Runner):
             )
         except Timeout:
             raise self._timed_out() from None
-        except BoardError as error:
-            where: dict[str, Any] = error.attributes
-            if "cause" in where:
+        except (BoardError, Stopped) as error:
+            if error.kind == "MemoryError":
+                self._last_job = "spent"
+                raise ShortOfMemory(str(error)) from None
+            if isinstance(error, Stopped):
+                raise
+            if "cause" in (where := error.attributes):
                 raise about.fault(where["cause"], where.get("line"), where.get("column")) from None
             if error.kind == "ValueError":  # as it would be in this process
                 raise ValueError(error.text) from None

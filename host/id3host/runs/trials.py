@@ -6,6 +6,7 @@ The library chooses the rows here in every case, so that a board needs heap for 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from multiprocessing import TimeoutError as TooSlow
 from typing import Any
 
@@ -14,9 +15,11 @@ from id3.score.validation import members, trial_of
 from id3host.console.errors import naming_flags
 from id3host.console.progress import Show
 from id3host.files import Data
-from id3host.runs.models import Model, stage_note, train_each
-from id3host.runs.runner import Runner
+from id3host.runs.models import Model, answers, stage_note
+from id3host.runs.runner import Runner, ShortOfMemory
+from id3host.runs.training import Training
 
+_BATCH = 10
 _WORTH_SECONDS = 2.5  # starting the other processes takes about one
 
 
@@ -30,6 +33,7 @@ class Spreader:
     bar: Show
     total: int
     on_row: Callable[[int, Any, Any], None] | None
+    training: Training | None = None
     done = heap = 0
 
     def __call__(self, examiner: Any, splits: Iterable[Any], count: int) -> Iterator[Any]:
@@ -63,21 +67,17 @@ class Spreader:
 
     def _on_board(self, examiner: Any, splits: Iterator[Any], count: int) -> Iterator[Any]:
         """Train several trees and then score them, since the board is reset between the two."""
-        runner, tests = self.runner, []
-
-        def masks() -> Iterator[bytes]:
-            for train, test in splits:
-                tests.append(bytes(test))
-                yield bytes(train)
-
-        remaining = masks()
-        while count:
-            for model in train_each(runner, self.data, self.options, remaining, self.show, examiner.without):
-                score, test = Score(model.tree.labels, examiner.centre), tests.pop(0)
+        training = self.training = self.training or Training(
+            self.runner, self.data, self.options, self.show, examiner.without, examiner.table
+        )
+        waiting: list[Any] = []
+        while waiting := [*waiting, *islice(splits, _BATCH - len(waiting))]:
+            for model in training.models([bytes(train) for train, _ in waiting]):
+                score, test = Score(model.tree.labels, examiner.centre), bytes(waiting.pop(0)[1])
                 test_us, heap = score_into(
-                    score, runner, model, self.data, test, self._teller(test), self.show
+                    score, self.runner, model, self.data, test, self._teller(test), self.show
                 )
-                self.heap, count = max(self.heap, heap, model.heap or 0), count - 1
+                self.heap = max(self.heap, heap, model.heap or 0)
                 times = model.read_us, model.train_us, test_us
                 yield trial_of(score, model.rows, model.tree.node_count, *times), score, model.tree
 
@@ -94,19 +94,36 @@ def score_into(
     keep: bytes | None,
     on_row: Callable[[Any, Any], None] | None,
     show: Callable[..., None],
+    stream: bool = False,
 ) -> tuple[int, int]:
-    """Have the runner score the rows in a bit mask, or all. Return the microseconds and the heap."""
+    """Have the runner score the rows in a bit mask, or all. Return the microseconds and the heap.
 
-    def on_rows(rows: list[tuple[Any, Any]]) -> None:
-        for row in rows:
-            assert on_row
-            on_row(*row)
-
+    It reads the file itself, unless told to `stream` or it has no room: it is then sent the rows to answer.
+    """
     label = None if data.label else score.labels[0]
-    arguments = model.on(runner), runner.put_data(data), keep, score.centre, label, bool(on_row)
-    found, test_us, heap = runner.call("score", *arguments, about=data, on_event=on_rows, on_progress=show)
-    score.add(*found)
-    return test_us, heap
+    found: list[tuple[Any, Any]] = []
+
+    def on_answer(prediction: Any, cells: list[str]) -> None:
+        answer = score.labels[score.index(label or cells[-1])] if score.labels else float(cells[-1])
+        score.add_row(prediction, answer)
+        if on_row:
+            on_row(prediction, answer)
+
+    if not (stream or runner.streams):
+        arguments = model.on(runner), runner.put_data(data), keep, score.centre, label, bool(on_row)
+        try:
+            sums, test_us, heap = runner.call(
+                "score", *arguments, about=data, on_event=found.extend, on_progress=show
+            )
+        except ShortOfMemory:
+            runner.streams = True
+        else:
+            score.add(*sums)
+            for row in found:
+                assert on_row
+                on_row(*row)
+            return test_us, heap
+    return answers(runner, model, data, on_answer, keep and set(members(keep)))
 
 
 def _examine(examiner: Any, split: Any) -> Any:

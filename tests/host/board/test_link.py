@@ -2,6 +2,7 @@
 
 import errno
 import random
+import struct
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,11 @@ def test_plain_data_comes_back_unchanged(board):
         assert board.call("jobs_for_boards.echo", first, option=second) == [[first], {"option": second}]
 
 
-@pytest.mark.parametrize("value", [0.1, {1: 2}, [object()]])
+def test_a_float_arrives_exactly(board):
+    assert board.call("struct.pack", "<f", 878.334) == struct.pack("<f", 878.334)
+
+
+@pytest.mark.parametrize("value", [{1: 2}, [object()]])
 def test_what_would_not_arrive_exactly_is_refused(board, value):
     with pytest.raises(TypeError, match="cannot send"):
         board.call("jobs_for_boards.echo", value)

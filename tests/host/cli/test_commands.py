@@ -98,14 +98,14 @@ def test_options_reach_the_library_on_both_runtimes(reading, learning):
 
 @everywhere
 def test_ctrl_c_keeps_evolutions_best_so_far(monkeypatch, where):
-    asked = runs.models._StopRequest.asked
+    asked = runs.training._StopRequest.asked
 
     def interrupt_once_asked(request):
         if not (answer := asked(request)):
             signal.raise_signal(signal.SIGINT)
         return answer
 
-    monkeypatch.setattr(runs.models._StopRequest, "asked", interrupt_once_asked)
+    monkeypatch.setattr(runs.training._StopRequest, "asked", interrupt_once_asked)
     endless = ("--algorithm", "evolve", "--generations", 10**6, "--patience", 10**6)
     run("train", "iris", "-o", "model.id3", *endless, *where)
     assert id3.evaluate(id3.load("model.id3"), DATASETS["iris"]).accuracy > 0.9
