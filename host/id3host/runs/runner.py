@@ -20,6 +20,8 @@ from id3host.files import Data
 if TYPE_CHECKING:
     from id3host.board import Board
 
+_ROOM_TO_TRANSFER = 96 << 10  # free heap, of which a job leaves much in small pieces
+
 Hook = Callable[..., object]
 
 
@@ -104,7 +106,11 @@ class Runner:
         return Path(path).read_bytes()
 
     def call(
-        self, job: str, *args: object, about: Data, on_event: Hook = _ignore, on_progress: Hook = _ignore
+        self, job: str, *args: object, about: Data, on_event: _ROOM_TO_TRANSFER = 96 << 10  # free heap, of which a job leaves much in small pieces
+
+Hook = _ignore, on_progress: _ROOM_TO_TRANSFER = 96 << 10  # free heap, of which a job leaves much in small pieces
+
+Hook = _ignore
     ) -> Any:
         """Run a job; what it finds wrong with the data `about` is restated for the user's own file."""
 
@@ -185,16 +191,18 @@ class BoardRunner(Runner):
             return self.board.download(path, show)
 
     def call(
-        self, job: str, *args: object, about: Data, on_event: Hook = _ignore, on_progress: Hook = _ignore
+        self, job: str, *args: object, about: Data, on_event: _ROOM_TO_TRANSFER = 96 << 10  # free heap, of which a job leaves much in small pieces
+
+Hook = _ignore, on_progress: _ROOM_TO_TRANSFER = 96 << 10  # free heap, of which a job leaves much in small pieces
+
+Hook = _ignore
     ) -> Any:
         from id3host.board import BoardError, Timeout
         from id3host.board.link import Stopped
 
-        if self._last_job not in (None, job):  # only a reset frees the code that the last one loaded
-            self.board.restart()
-            self.board.release("files")
-            self.board.call("jobs.greet")
-        self._last_job = "spent" if job == "learn" else job  # that job is for when every byte counts
+        if self._last_job and (job != self._last_job or job == "learn"):  # which needs every byte
+            self._reset()
+        self._last_job = job
         self.board.release("files")  # the job may need that heap
         try:
             return self.board.call(
@@ -208,7 +216,7 @@ class BoardRunner(Runner):
             raise self._timed_out() from None
         except (BoardError, Stopped) as error:
             if error.kind == "MemoryError":
-                self._last_job = "spent"
+                self._reset()
                 raise ShortOfMemory(str(error)) from None
             if isinstance(error, Stopped):
                 raise
@@ -218,8 +226,17 @@ class BoardRunner(Runner):
                 raise ValueError(error.text) from None
             raise
 
+    def _reset(self) -> None:
+        """Nothing else frees the code that a job has loaded."""
+        self._last_job = None
+        self.board.restart()
+        self.board.release("files")
+        self.board.call("jobs.greet")
+
     @contextmanager
     def _transfer(self, description: str) -> Iterator[Progress]:
+        if self._last_job and self.board.call("gc.mem_free") < _ROOM_TO_TRANSFER:
+            self._reset()
         with progress_bar(description, unit="B") as show:
 
             def show_in_time(done: float, total: float | None, note: str = "") -> None:
