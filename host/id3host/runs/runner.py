@@ -106,11 +106,7 @@ class Runner:
         return Path(path).read_bytes()
 
     def call(
-        self, job: str, *args: object, about: Data, on_event: _ROOM_TO_TRANSFER = 96 << 10  # free heap, of which a job leaves much in small pieces
-
-Hook = _ignore, on_progress: _ROOM_TO_TRANSFER = 96 << 10  # free heap, of which a job leaves much in small pieces
-
-Hook = _ignore
+        self, job: str, *args: object, about: Data, on_event: Hook = _ignore, on_progress: Hook = _ignore
     ) -> Any:
         """Run a job; what it finds wrong with the data `about` is restated for the user's own file."""
 
@@ -191,11 +187,7 @@ class BoardRunner(Runner):
             return self.board.download(path, show)
 
     def call(
-        self, job: str, *args: object, about: Data, on_event: _ROOM_TO_TRANSFER = 96 << 10  # free heap, of which a job leaves much in small pieces
-
-Hook = _ignore, on_progress: _ROOM_TO_TRANSFER = 96 << 10  # free heap, of which a job leaves much in small pieces
-
-Hook = _ignore
+        self, job: str, *args: object, about: Data, on_event: Hook = _ignore, on_progress: Hook = _ignore
     ) -> Any:
         from id3host.board import BoardError, Timeout
         from id3host.board.link import Stopped
