@@ -185,6 +185,8 @@ class Board:
             on_output(text)
 
         self.upload(script.read_bytes(), script.name)
+        self._bring_agent("script")
+        self.release("files")  # the script may need that heap
         self.call("script.run", script.name, on_event=show, on_output=on_output, timeout=timeout)
 
     def release(self, module: str) -> None:
