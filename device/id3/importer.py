@@ -3,7 +3,7 @@
 It does two things that plain files cannot:
 
 - `id3 deploy` puts the layers in one archive, as each file would take whole 4 KB blocks of flash and each
-  folder two more. Their modules are read from there in place.
+  folder two more. Their modules are read from there in place, and inflated if need be.
 - Where machine code would go wrong, a module's kernels come as bytecode, which gives the same results.
 """
 
@@ -53,6 +53,8 @@ def _plain_file(path: str) -> "Any":
 
 
 if _suffix == ".mpy":
+    from deflate import ZLIB, DeflateIO
+
     _needed = True
 
     def open(path: str, _mode: str) -> "Any":
@@ -66,7 +68,9 @@ if _suffix == ".mpy":
         # Some modules come again as bytecode, for when there is no room for their machine code.
         start, spare, code_size = map(int, index[at : index.find(b"\n", at + 1)].split()[1:])
         archive.seek(spare if code_size and not has_room(code_size) else start, 1)
-        return archive
+        stored = archive.read(1) == b"M"
+        archive.seek(-1, 1)
+        return archive if stored else DeflateIO(archive, ZLIB, 0, True)
 
 else:
     # Source is compiled by the firmware. Before 1.28 its viper silently miscompiles for every processor

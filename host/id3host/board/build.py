@@ -80,8 +80,8 @@ def compile_source(source: str, name: str, target: Target, debug: bool = False) 
         return made.read_bytes()
 
 
-def deflate(data: bytes) -> bytes:
-    packer = zlib.compressobj(9, wbits=_WINDOW_BITS)
+def deflate(data: bytes, window_bits: int = _WINDOW_BITS) -> bytes:
+    packer = zlib.compressobj(9, wbits=window_bits)
     return packer.compress(data) + packer.flush()
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -9,13 +10,19 @@ from pathlib import Path
 
 from id3 import bytecode
 from id3host import shipped
-from id3host.board.build import Target, build, compile_source
+from id3host.board.build import Target, build, compile_source, deflate
 
 ARCHIVE = "layers.bin"
 RECORD = "installed.txt"  # lists the others. It is written last, so it also says that they gave right answers
 # The ESP32 family's. Its heap may take the RAM that machine code needs, so kernels come as bytecode too.
 _WITH_SPARES = ("xtensawin", "rv32imc")
 _CODE_OVERHEAD = 512  # bytes that the firmware may add to a module's machine code
+# What a first training or a predictor waits for is stored as it is. The rest is deflated, to two thirds of
+# its size, and a Pico takes 4 ms a KB longer to import it.
+_STORED = re.compile(
+    r"data/(bins|cells|reader|source|store|table|text)|learn/(auto|grow|search|thresholds)|model/predictor"
+)
+_WINDOW_BITS = 10
 # Stands in for a layer's folder.
 _LAYER = "from id3.importer import ROOT\n__path__ = ROOT + {!r}\ndel ROOT\n"
 
@@ -66,6 +73,7 @@ class Library:
         """The index's length, the index, then the modules.
 
         A line of the index has a path, the starts of the module and its spare, and its machine code's size.
+        A module begins with "M", as does any .mpy file, unless it is deflated.
         """
         hollows = dict.fromkeys(self.sources, "")
         if self._target.architecture in _WITH_SPARES:
@@ -78,6 +86,9 @@ class Library:
         members = pool.map(lambda name: self._member(self.sources[name], hollows[name]), packed)
         index, body = "\n", b""
         for name, (module, spare, size) in zip(packed, members, strict=True):
+            if not _STORED.match(name):
+                module = deflate(module, _WINDOW_BITS)
+            spare = spare and deflate(spare, _WINDOW_BITS)
             index += f"/{name[:-2]}mpy {len(body)} {len(body) + len(module) if spare else 0} {size}\n"
             body += module + spare
         return len(index).to_bytes(2, "little") + index.encode() + body
