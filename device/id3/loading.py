@@ -52,7 +52,8 @@ def read(file: "Any", make: "type[Tree]") -> "Tree":
     require(size == _HEADER_SIZE + 4 * sum(lengths, 3 * width) + length + 4)
     shapes = array("I", file.read(12 * width))
     for at in range(4):
-        lengths[at] = array("I", file.read(4 * lengths[at]))
+        lengths[at] = array("I", range(lengths[at]))  # made from bytes, it would need twice the room
+        file.readinto(lengths[at])
     roots, nodes, counts, extras = lengths
     text = file.read(length).decode().split("\0")
     at = 2 + classes

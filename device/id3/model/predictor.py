@@ -57,17 +57,25 @@ def predictor(
         from ..memory import shortage
 
         raise shortage("make a predictor", "use 16-bit inputs, a smaller model, or tree.predict")
+    width, labels = len(tree.columns), tuple(tree.labels)
+    short = len(table) + len(state) < 64_000  # a position must fit 16 bits
+    if short and state[_LEAVES] == _VOTES and typecode in ("hH" if state[_TREES] == 1 else "h"):
+        return _in_one_array(typecode, table, state, width, labels)
     size = 2 if typecode in "hH" else 4
-    inputs = values = array(typecode, bytes(size * len(tree.columns)))
-    if not _NATIVE:  # viper's pointers read any array's bits
-        from ..views import unsigned
+    inputs = array(typecode, bytes(size * width))
+    if labels:
+        return inputs, _for_labels(_bits_of(inputs, size), table, state, labels)
+    return inputs, _for_number(
+        _bits_of(inputs, size), table, state, answer.scaled if scaled else answer.number
+    )
 
-        values = unsigned(inputs, size)
-    if not tree.labels:
-        return inputs, _for_number(values, table, state, answer.scaled if scaled else answer.number)
-    if state[_FORM] == _NARROW and state[_LEAVES] == _VOTES and state[_TREES] == 1:
-        return inputs, _for_one_tree((values, table, tuple(tree.labels)), state[_BIAS] & 0x8000)
-    return inputs, _for_labels(values, table, state, tuple(tree.labels))
+
+def _bits_of(values: array, size: int) -> "Any":
+    if _NATIVE:  # viper's pointers read any array's bits
+        return values
+    from ..views import unsigned
+
+    return unsigned(values, size)
 
 
 def _compile(tree: "Tree", typecode: str, missing: "int | None") -> "tuple[array, array]":
@@ -150,37 +158,89 @@ def _compile_thresholds(
     return 1
 
 
-def _for_one_tree(parts: "tuple[Any, array, tuple[Any, ...]]", signed: int) -> "Callable[[], Any]":
-    """Two copies of `_walk`'s narrow loop: a call, or even a variable bias, would be a tenth of their time.
+def _in_one_array(typecode: str, table: array, state: array, width: int, labels: "tuple[Any, ...]") -> "Any":
+    """The quickest predictor: with table, votes and inputs in one array, a register can point at them all.
 
-    Outer variables take viper's two registers, so there is only one of them.
+    After the table come the trees' links, backwards; where those start; how many votes are a majority;
+    where the inputs start; the votes; and the inputs.
     """
+    trees, first_link = state[_TREES], _TOTALS + 2 * len(labels)
+    votes = len(table) + trees + 3
+    ending = [state[first_link + tree] for tree in range(trees - 1, -1, -1)]
+    ending += [len(table), (trees >> 1) + 1, votes + len(labels)]
+    _move_positions(1, table, len(table) - 3, votes + len(labels))
+    whole = array(typecode, bytes(table) + bytes(array("H", ending)) + bytes(2 * (len(labels) + width)))
+    inputs, entries, vote = memoryview(whole)[votes + len(labels) :], _bits_of(whole, 2), _vote
+    parts = entries, labels  # outer variables take viper's two registers first: this leaves one for `at`
 
+    # For one tree, a call or even a variable bias would add a tenth to the time: so the loop is written out.
     @micropython.viper
     def predict_signed():  # type: ignore[no-untyped-def]
         at = 0
-        values, entries, labels = parts
-        inputs = ptr16(values)
+        entries, labels = parts
         table = ptr16(entries)
         at = table[0]
         while at & 1:
-            at = ((inputs[table[at]] ^ (_PAST_LIMIT | 0x8000)) + table[at + 1] >> 16) + at
+            at = ((table[table[at]] ^ (_PAST_LIMIT | 0x8000)) + table[at + 1] >> 16) + at
             at = table[at]
         return labels[at >> 1]
 
     @micropython.viper
     def predict_unsigned():  # type: ignore[no-untyped-def]
         at = 0
-        values, entries, labels = parts
-        inputs = ptr16(values)
+        entries, labels = parts
         table = ptr16(entries)
         at = table[0]
         while at & 1:
-            at = ((inputs[table[at]] ^ _PAST_LIMIT) + table[at + 1] >> 16) + at
+            at = ((table[table[at]] ^ _PAST_LIMIT) + table[at + 1] >> 16) + at
             at = table[at]
         return labels[at >> 1]
 
-    return predict_signed if signed else predict_unsigned
+    @micropython.viper
+    def predict_by_vote():  # type: ignore[no-untyped-def]
+        return labels[vote(votes, entries)]
+
+    return inputs, predict_by_vote if trees > 1 else predict_signed if typecode == "h" else predict_unsigned
+
+
+@micropython.viper
+def _move_positions(at: int, table: ptr16, end: int, inputs: int):
+    while at < end:
+        table[at] += inputs
+        at += 4
+
+
+@micropython.viper
+def _vote(at: int, table: ptr16) -> int:
+    """`_walk` for `_in_one_array`. `at` starts where the votes are."""
+    votes = at
+    link = at - 3
+    last = table[at - 3]
+    most = table[at - 2]
+    at = table[at - 1]
+    while at - votes:
+        at -= 1
+        table[at] = 0
+    while link - last:
+        at = link - 1
+        link = at
+        at = table[at]
+        while at & 1:
+            at = ((table[table[at]] ^ (_PAST_LIMIT | 0x8000)) + table[at + 1] >> 16) + at
+            at = table[at]
+        at = (at >> 1) + votes
+        table[at] = table[at] + 1
+        if not table[at] - most:  # a majority: the other trees cannot matter
+            return at - votes
+    best = at = votes
+    most = 0
+    end = table[at - 1]
+    while at - end:
+        if most - table[at] >> 31:  # strictly more, so that a tie goes to the first label
+            most = table[at]
+            best = at
+        at += 1
+    return best - votes
 
 
 def _for_labels(values: "Any", table: array, state: array, labels: "tuple[Any, ...]") -> "Callable[[], Any]":

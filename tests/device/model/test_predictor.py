@@ -47,7 +47,7 @@ def test_a_named_number_is_missing():
 def test_forests_agree_with_hard_and_soft_votes():
     for soft in False, True:
         tree = random_model(4, 20, trees=4, soft=soft)
-        for typecode in "hif":
+        for typecode in "hHif":
             assert len(check(tree, typecode)) > 1
 
 
