@@ -58,6 +58,10 @@ def _module_of(name: str) -> "Any":
         from .score import measures
 
         return measures
+    if name == "trace":
+        from .score import tracing
+
+        return tracing
     if name == "gains":
         from .score import gains
 

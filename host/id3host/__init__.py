@@ -1,5 +1,6 @@
 """Host tools for id3: files, boards, deployment, runs, export and pictures."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -8,6 +9,10 @@ _EXPORTS = {
     "ID3Classifier": "sklearn.estimator",
     "from_sklearn": "sklearn.convert",
 }
+
+# On a PC, `import id3` imports this package for its kernels. In a notebook that also brings the views.
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    import_module("id3host.notebook").load_ipython_extension(_shell)
 
 
 def __getattr__(name: str) -> Any:

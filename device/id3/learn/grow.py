@@ -66,7 +66,8 @@ _EXTRA_ROOM = const(7)
 _PATH_ROOM = const(8)
 _TOP = const(9)  # where the deepest level starts
 _DEEPEST = const(10)  # and where it may
-_LEVELS = const(11)
+_EXAMINING = const(11)
+_LEVELS = const(12)
 # which ends with a level for each test above the open node.
 _PARENT = const(0)
 _NEXT_CHILD = const(1)
@@ -92,7 +93,7 @@ class Grower:
     # A subclass may define both of these.
     accept: "Any" = None  # (node) -> whether to make the test just found
     finish: "Any" = None  # (node), once its whole subtree is grown
-    examine: "Any"  # for a number: (node) -> steps that return whether to search it
+    examine: "Any" = None  # and this: (node) -> steps that return whether to search it
 
     def __init__(self, table: "Table", columns: "Any", options: "dict[str, Any]", **settings: "Any") -> None:
         self.table = table
@@ -110,7 +111,11 @@ class Grower:
         self.roots: list[int] = []
         self.path = path = words(_LEVELS)
         self.bounds = words(2 * self.search.branches + 1)
-        path[_HOOKED] = bool(self.accept)
+        if options["criterion"] == "gain_ratio" and table.classes:
+            from .ratio import RatioChooser
+
+            self.examine = RatioChooser(self, columns, shapes).examine
+        path[_HOOKED], path[_EXAMINING] = bool(self.accept), bool(self.examine)
         depth = options["max_depth"]
         path[_DEEPEST] = _LEVELS + _LEVEL_SIZE * (table.row_count if depth is None else min(depth, 1 << 20))
 
@@ -257,7 +262,7 @@ def _grow(
             if path[_STAGE] == _OPENING:
                 return request
             open_node(work, marks, counts)
-            if work[_SUMMED]:
+            if path[_EXAMINING]:
                 return _EXAMINE
         if path[_STAGE] == _SEARCHING:
             request = int(search(work, marks, histogram, places, cells, order, count, criterion))

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 # What each option may be: (str, its choices), (int, least, most) or (float, above, below), with None for
 # no limit; (dict, a choice) is that choice, or a number for each label.
 OPTIONS: "dict[str, tuple[Any, ...]]" = {
-    "criterion": (str, "entropy", "gini"),
+    "criterion": (str, "entropy", "gain_ratio", "gini"),
     "split": (str, "multiway", "binary", "subset"),
     "max_depth": (int, 0, None),
     "max_nodes": (int, 1, None),

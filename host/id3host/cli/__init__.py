@@ -21,6 +21,7 @@ COMMANDS = (
     "prune",
     "report",
     "gains",
+    "trace",
     "pull",
     "teach",
 )

@@ -1,6 +1,8 @@
 """`id3 gains`: what each column would gain at a node."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +35,20 @@ def command(
 ) -> None:
     """Print every column's gain on DATA, at the root or at any node."""
     tree = id3.load(str(model)) if model else None
+    with opened_table(name, options.pop("bins", None), roles, form) as table:
+        if node and not tree:
+            tree = id3.train(table, algorithm="id3", **options)
+        gains = id3.gains(table, tree, node, **options)
+    click.echo(json.dumps({"node": node, "gains": dict(gains)}) if as_json else str(gains))
+
+
+@contextmanager
+def opened_table(name: str, bins: int | None, roles: Roles, form: Format) -> Iterator[Any]:
+    """Read DATA on this computer, and say what it holds."""
     with open_training(name, roles, form) as data:
         with data.located():
-            table = id3.read_csv(data.path, bins=options.pop("bins", None), **data.kinds)
+            table = id3.read_csv(data.path, bins=bins, **data.kinds)
         with table:
-            run_options.say(
-                "\n".join([f"{data.origin.name}: {table}", *(f"note: {note}" for note in data.notes)])
-            )
-            if node and not tree:
-                tree = id3.train(table, algorithm="id3", **options)
-            gains = id3.gains(table, tree, node, **options)
-    click.echo(json.dumps({"node": node, "gains": dict(gains)}) if as_json else str(gains))
+            notes = [f"note: {note}" for note in data.notes]
+            run_options.say("\n".join([f"{data.origin.name}: {table}", *notes]))
+            yield table
