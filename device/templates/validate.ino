@@ -2,49 +2,36 @@
 #include <$name.h>
 
 struct TestCase {
-  ${name}_row row;
-  int answer;
+  $row;
+  $type answer;
 };
 
 // In flash. Each row is $origin.
 const TestCase TEST_CASES[] PROGMEM = {
 $rows
 };
+const size_t CASE_COUNT = sizeof TEST_CASES / sizeof *TEST_CASES;
 
-void printLabelText(int labelNumber) {
-  switch (labelNumber) {
-$cases
-  }
-}
-
+$scoring
 void setup() {
   Serial.begin(9600);
   while (!Serial) {
   }
 
-  long correctCount = 0;
-  long wrongCount = 0;
-  for (size_t caseIndex = 0; caseIndex < sizeof TEST_CASES / sizeof *TEST_CASES; caseIndex++) {
+  for (size_t caseIndex = 0; caseIndex < CASE_COUNT; caseIndex++) {
     TestCase testCase;
     memcpy_P(&testCase, &TEST_CASES[caseIndex], sizeof testCase);
-    // To let noise choose at undecided branches, add analogRead(0) as a last argument.
-    int modelDecision = $name($arguments);
-    if (modelDecision == testCase.answer) {
-      correctCount++;
-    } else {
-      wrongCount++;
-    }
+    $type modelDecision = $call;$hint
+    score(modelDecision, testCase.answer);
     Serial.print(F("Decision = "));
-    printLabelText(modelDecision);
+    printAnswer(modelDecision);
     Serial.print(F(" | Answer = "));
-    printLabelText(testCase.answer);
+    printAnswer(testCase.answer);
     Serial.println();
   }
   Serial.println();
-  Serial.print(F("Correct = "));
-  Serial.print(correctCount);
-  Serial.print(F(" | Wrong = "));
-  Serial.println(wrongCount);
+  printScore();
+  Serial.println();
 }
 
 void loop() {

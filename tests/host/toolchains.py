@@ -39,7 +39,7 @@ def run_c(folder, source, languages=("c", "c++")):
     compilers = {"c": ["cc", "-std=c99"], "c++": ["c++", "-std=c++11", "-xc++"]}
     printed = set()
     for language in languages:
-        run(*compilers[language], *STRICT, "main.c", "-o", "main", cwd=folder)
+        run(*compilers[language], *STRICT, "main.c", "-lm", "-o", "main", cwd=folder)
         printed.add(run(folder / "main").stdout.decode())
     assert len(printed) == 1
     return printed.pop()
@@ -71,3 +71,8 @@ def run_sketch(library, core, folder):
     # It colours the port's lines, and shows their control characters as dots.
     lines = re.findall(r"\x1b\[32m(.*)\.\.\n", done.stderr.decode(errors="replace"))
     return [line for line in lines if line]
+
+
+def float_routines(program):
+    """Return the names of the floating-point routines that an Uno's program has linked."""
+    return re.findall(r"\b__(?:fp_\w+|\w*sf\w*)", run("avr-nm", program).stdout.decode())

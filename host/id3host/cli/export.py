@@ -24,8 +24,8 @@ from id3host.files import Format
 
 # The options that each kind of export takes.
 _OPTIONS = {
-    "c": ("name",),
-    "arduino": ("name", "test", "rows"),
+    "c": ("name", "missing_input"),
+    "arduino": ("name", "test", "rows", "typecode", "missing_input"),
     "python": (),
     "mpy": ("architecture", "board", "typecode", "missing_input"),
 }
@@ -60,9 +60,11 @@ class Written:
     type=click.Choice(["h", "H", "i", "f"]),
     default="f",
     show_default=True,
-    help="mpy: the type of the input array.",
+    help="mpy: the type of the input array.  arduino: h makes the sketch use 16-bit integers.",
 )
-@click.option("--missing-input", type=int, help="mpy: the input that means a missing value, besides NaN.")
+@click.option(
+    "--missing-input", type=int, help="c, arduino, mpy: the integer input that means a missing value."
+)
 @json_option
 @run_options.format_options
 def command(model: Path, kind: str, output: Path, as_json: bool, form: Format, **options: Any) -> None:
@@ -73,17 +75,17 @@ def command(model: Path, kind: str, output: Path, as_json: bool, form: Format, *
         if given and option.name in options and option.name not in _OPTIONS[kind]:
             raise click.UsageError(f"{option.opts[0]} does not apply to --to {kind}")
     if run_options.given(form) and not options["test"]:
-        hint = "; --missing-input is for a module's inputs" if kind == "mpy" else ""
+        hint = "; --missing-input is for the model's inputs" if kind != "python" else ""
         raise click.UsageError(f"options for reading a file apply only to --test{hint}")
     run_options.check_output(output, model, *filter(None, [options["test"]]))
     tree = id3.load(str(model))
     name = model_name(options["name"] or model.stem)
     if kind == "arduino":
-        written = _arduino(tree, output, name, options["test"], options["rows"], form)
+        written = _arduino(tree, output, name, form, *(options[each] for each in _OPTIONS[kind][1:]))
     elif kind == "mpy":
         written = _mpy(tree, output, *(options[each] for each in _OPTIONS[kind]))
     elif kind == "c":
-        output.write_bytes(export.to_c(tree, name).encode())
+        output.write_bytes(export.to_c(tree, name, options["missing_input"]).encode())
         written = Written(output, f"Include it and call {name}().", {"name": name})
     else:
         output.write_bytes(export.to_python(tree).encode())
@@ -131,16 +133,15 @@ def _mpy(
     )
 
 
-def _arduino(
-    tree: Tree, output: Path, name: str, test: str | None, rows: int | None, form: Format
-) -> Written:
+def _arduino(tree: Tree, output: Path, name: str, form: Format, test: str | None, *sketch: Any) -> Written:
+    """`sketch` are the last arguments of `to_arduino`."""
     if test:
         with runs.open_for(runs.Model(tree.to_bytes()), test, form) as data, data.located():
             for note in data.notes:
                 run_options.say(f"note: {note}")
-            library = export.to_arduino(tree, name, data.path, rows)
+            library = export.to_arduino(tree, name, data.path, *sketch)
     else:
-        library = export.to_arduino(tree, name, rows=rows)
+        library = export.to_arduino(tree, name, None, *sketch)
     if output.suffix.lower() == ".zip":
         with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
             for path, text in library.files.items():

@@ -1,9 +1,14 @@
-"""Users' words as C identifiers, strings and comments."""
+"""Pieces of C, and users' words as its identifiers, strings and comments."""
 
 import re
+import textwrap
 import unicodedata
 
 from id3.keys import text_of
+from id3host.export.outline import INDENT
+
+Part = list[str]
+"""Lines that a blank one parts from the next."""
 
 # Keywords of C and C++, and the lower-case names that compilers and standard headers make into macros.
 _KEYWORDS = """
@@ -79,3 +84,18 @@ def number(key: int) -> str:
     if not text[-1].isdigit():
         return text.replace("inf", "INFINITY")
     return text + ("f" if "." in text or "e" in text else ".0f")
+
+
+def function(returns: str, name: str, parameters: list[str], body: list[str]) -> Part:
+    head = f"static inline {returns}{' ' * (returns[-1] != '*')}{name}("
+    opening = [f"{head}{', '.join(parameters)}) {{"]
+    if len(opening[0]) > 110:
+        opening = [head, *wrapped(parameters), ") {"]
+    return [*opening, *(INDENT + line for line in body), "}"]
+
+
+def wrapped(items: list[str]) -> list[str]:
+    """The items with commas between, on indented lines."""
+    text = ", ".join(item.replace(" ", "\0") for item in items)  # so that lines break only between items
+    lines = textwrap.wrap(text, 100, break_long_words=False, break_on_hyphens=False)
+    return [INDENT + line.replace("\0", " ") for line in lines]

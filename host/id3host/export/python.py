@@ -8,8 +8,8 @@ from id3.model.nodes import Node
 from id3.model.routes import ZERO
 from id3.tree import Tree
 from id3.untidy import fold
-from id3host import shipped
-from id3host.export.outline import Branch, Words, Writer, splits, summary
+from id3host.export.answers import answer_of
+from id3host.export.outline import INDENT, Branch, Words, Writer, addition, summary, template
 
 _WORDS = Words(both=" and ", either=" or ", denied="not ({})", is_nan="{0} != {0}")
 _USAGE = "predict(row) takes raw values in the order of COLUMNS, or a dict by name. None is a missing value."
@@ -25,6 +25,8 @@ class _Python(Writer):
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree)
+        self._answer = answer_of(tree)
+        self._parameters = "row" if self._answer.direct else "row, totals"
         self._functions = [(f"tree_{number}", root) for number, root in enumerate(tree.roots, 1)]
         self._long_numbers: dict[str, str] = {}
 
@@ -32,9 +34,9 @@ class _Python(Writer):
         tree = self.tree
         blocks = [self._predict()]
         for name, root in self._functions:  # which grows as large blocks are handed on
-            blocks.append("\n".join([f"def {name}(row):", *self.statements(root)]))
-        _, imports, helpers = (shipped.TEMPLATES / "rows.py").read_text(encoding="utf-8").split("\n\n", 2)
-        tested = [tree.columns[index] for index in sorted({node.column_index for node in splits(tree)})]
+            blocks.append("\n".join([f"def {name}({self._parameters}):", *self.statements(root, self._leaf)]))
+        _, imports, helpers = template("rows.py").split("\n\n", 2)
+        tested = [tree.columns[index] for index in self._answer.columns_read()]
         head = [
             f'"""{summary(tree)}\n\n{_USAGE}\n"""\n\n{imports}\n',
             f"COLUMNS = {tuple(column.name for column in tree.columns)!r}",
@@ -48,26 +50,24 @@ class _Python(Writer):
         return "\n\n\n".join(["\n".join(head), *blocks, helpers.rstrip(), *tail]).rstrip() + "\n"
 
     def _predict(self) -> str:
-        lines = ["def predict(row):", "    row = read(row, COLUMNS, TESTED)"]
-        if not self.forest:
-            return "\n".join([*lines, "    return tree_1(row)"])
-        lines += ["    votes = [0] * len(LABELS)", f"    for tree in {', '.join(dict(self._functions))}:"]
-        if self.soft:
-            lines += [
-                "        for label, share in tree(row):",
-                "            votes[LABELS.index(label)] += share",
+        lines = ["return tree_1(row)"]
+        if not self._answer.direct:
+            lines = [
+                f"totals = {self._answer.starts()}",
+                f"for tree in [{', '.join(dict(self._functions))}]:",
+                "    tree(row, totals)",
+                *self._answer.python_result(),
             ]
-        else:
-            lines.append("        votes[LABELS.index(tree(row))] += 1")
-        return "\n".join([*lines, "    return LABELS[votes.index(max(votes))]"])
+        return f"\n{INDENT}".join(["def predict(row):", "row = read(row, COLUMNS, TESTED)", *lines])
 
-    def answer(self, node: Node) -> list[str]:
-        shares = tuple((self.tree.labels[label], share) for label, share in node.counts)
-        return [f"return {shares if self.soft else node.label!r}"]
+    def _leaf(self, node: Node) -> list[str]:
+        if self._answer.direct:
+            return [f"return {node.label!r}"]
+        return [*(addition(f"totals[{at}]", amount) for at, amount in self._answer.adds(node)), "return"]
 
     def delegate(self, node: Node) -> list[str]:
         self._functions.append((f"node_{node.index}", node.index))
-        return [f"return node_{node.index}(row)"]
+        return [f"return node_{node.index}({self._parameters})"]
 
     def test(self, branch: Branch) -> str | None:
         column = branch.node.column

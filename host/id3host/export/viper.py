@@ -6,9 +6,11 @@ from tempfile import TemporaryDirectory
 
 from id3.model.nodes import Node
 from id3.model.routes import INFINITY, LIMITS, ZERO, check, numbers_of
+from id3.model.values import NO_TOTAL
 from id3.tree import Tree
 from id3host.board.build import Target, build
-from id3host.export.outline import INDENT, Branch, Writer
+from id3host.export.answers import answer_of
+from id3host.export.outline import INDENT, Branch, Writer, addition
 
 ARCHITECTURES = (
     "armv6m",
@@ -23,7 +25,7 @@ ARCHITECTURES = (
 )
 
 _LARGEST_LITERAL = (1 << 30) - 1  # a larger one is an object on a 32-bit board
-_MOST_LOCALS = 100  # votes are quickest in local variables, but ARM code reaches only about 250
+_MOST_LOCALS = 100  # totals are quickest in local variables, but ARM code reaches only about 250
 # Heap beyond the file's own size, as measured on a Pico: the module, and each string with its table entries.
 _MODULE_BYTES = 300
 _STRING_BYTES = 24
@@ -59,47 +61,46 @@ class _Viper(Writer):
         super().__init__(tree)
         self.typecode, self.missing = typecode, missing
         self.bits = 16 if typecode in "hH" else 32
-        self._in_array = self.forest and len(tree.labels) > _MOST_LOCALS
-        form = "votes[{}]" if self._in_array else "votes_{}"
-        self._votes = [form.format(label) for label in range(len(tree.labels))]
+        self._answer = answer_of(tree)
+        self._starts = [] if self._answer.direct else self._answer.starts()
+        self._in_array = len(self._starts) > _MOST_LOCALS
+        form = "totals[{}]" if self._in_array else "total_{}"
+        self._totals = [form.format(at) for at in range(len(self._starts))]
 
     def module(self) -> list[str]:
         tree = self.tree
         codes = {
             c.name: dict(zip(c.categories, numbers_of(c), strict=True)) for c in tree.columns if c.categories
         }
+        name, returns = self._answer.viper_function
         return [
             "from array import array",
             f"inputs = array({self.typecode!r}, bytes({self.bits // 8 * len(tree.columns)}))",
             f"codes = {codes!r}",
-            "def bind(values, totals):",  # a closure's variable is quicker to reach than a global
+            "def bind(values, memory):",  # a closure's variable is quicker to reach than a global
             "    @micropython.viper",
-            "    def predict():",
+            f"    def predict() -> {returns}:",
             *(2 * INDENT + line for line in self._function()),
             "    return predict",
-            f"predict = bind(inputs, bytearray({4 * len(tree.labels) * self._in_array}))",
+            f"{name} = bind(inputs, bytearray({4 * len(self._starts) * self._in_array}))",
             "del bind",
+            *self._answer.viper_rest(),
         ]
 
     def _function(self) -> list[str]:
         lines = [f"x = ptr{self.bits}(values)"]
         if self._in_array:
-            lines.append("votes = ptr32(totals)")
-        if self.forest:
-            lines += [f"{votes} = 0" for votes in self._votes]
+            lines.append("totals = ptr32(memory)")
+        # Totals stay positive, as a 64-bit port reads a word of memory without its sign.
+        lines += [f"{total} = {NO_TOTAL + n}" for total, n in zip(self._totals, self._starts, strict=True)]
         for root in self.tree.roots:
-            lines += ["while True:", *self.statements(root)]
-        if self.forest:
-            lines += ["label = 0", f"most = {self._votes[0]}"]
-            for label, votes in enumerate(self._votes[1:], 1):
-                lines += [f"if {votes} > most:", f"    most = {votes}", f"    label = {label}"]
-        return [*lines, f"return {tuple(self.tree.labels)!r}[label]"]
+            lines += ["while True:", *self.statements(root, self._leaf)]
+        return lines + self._answer.viper_result(self._totals, self.typecode, self.missing)
 
-    def answer(self, node: Node) -> list[str]:
-        if not self.forest:
+    def _leaf(self, node: Node) -> list[str]:
+        if self._answer.direct:
             return [f"label = {node.label_index}", "break"]
-        shares = node.counts if self.soft else [(node.label_index, 1)]
-        return [*(f"{self._votes[label]} += {share}" for label, share in shares), "break"]
+        return [*(addition(self._totals[at], amount) for at, amount in self._answer.adds(node)), "break"]
 
     def test(self, branch: Branch) -> str | None:
         inside = _joined(self._bit_patterns(branch))

@@ -15,19 +15,26 @@ def python_answers(name, emit):
         answers = [predict(decoded(row)) for row in rows]
 
 
-def native_answers(name, emit):
+def native_answers(name, emit, number="scaled"):
     import micropython
 
     module, answers = __import__(name), []
     del sys.modules[name]
+    predict = getattr(module, number, module.predict)
     while rows := emit(answers):
         answers = []
         for row in rows:
             for at, value in enumerate(decoded(row)):
                 module.inputs[at] = value
-            micropython.heap_lock()
+            if number == "scaled":
+                micropython.heap_lock()
             try:
-                answer = module.predict()
+                answer = predict()
             finally:
-                micropython.heap_unlock()
+                if number == "scaled":
+                    micropython.heap_unlock()
             answers.append(answer)
+
+
+def float_answers(name, emit):
+    native_answers(name, emit, "predict")

@@ -2,20 +2,22 @@
 
 import csv
 import json
+import math
 import struct
 import zipfile
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from random_models import as_inputs, random_model, random_rows
-from toolchains import build_core, needs_compilers, needs_uno, run_c, run_sketch
+from random_models import as_inputs, boosted, random_model, random_rows, regression
+from toolchains import build_core, float_routines, needs_compilers, needs_uno, run_c, run_sketch
 
 import id3
 from id3.columns import NUMBER
 from id3host import shipped
 from id3host.cli import main
 from id3host.export import to_arduino, to_c, to_mpy, to_python
+from id3host.export.c import Header
 from id3host.export.c_text import model_name
 from id3host.export.viper import ARCHITECTURES
 
@@ -51,6 +53,23 @@ def generated(seed, count=150, **shape):
     return tree, random_rows(tree, count, seed)
 
 
+def valued(tree):
+    return tree, random_rows(tree, 100)
+
+
+def petal_width(**options):
+    """From iris's other columns, the species among them."""
+    table = id3.read_csv(str(shipped.datasets()["iris"]), label=3, label_type=float)
+    return valued(id3.from_bytes(id3.train(table, **options).to_bytes()))
+
+
+def many_scores():
+    """More totals than viper has local variables for, most of them below zero."""
+    tree = boosted(3, 130, range(120))
+    tree.answer.numbers = [64, *(-3 * (label % 7) for label in range(120))]
+    return tree, random_rows(tree, 30)
+
+
 CASES = {
     "play_tennis": lambda: dataset("play_tennis", algorithm="id3"),
     "iris in ranges": lambda: dataset("iris", algorithm="id3"),
@@ -65,6 +84,15 @@ CASES = {
     "255 labels": lambda: generated(11, 60, nodes=20, trees=3, labels=range(1000, 1255)),
     "deep": lambda: generated(5, 40, nodes=1000, deep=True, labels=(True, False)),
     "thousands of nodes": lambda: generated(6, 400, nodes=3000),
+    "a lean tree": lambda: dataset("penguins", algorithm="cart", max_bytes=220),
+    "a lean forest": lambda: dataset("penguins", algorithm="forest", max_bytes=400),
+    "boosted, two classes": lambda: valued(boosted(1, 9, (5, -1))),
+    "boosted, three classes": lambda: dataset("penguins", algorithm="boost", trees=8),
+    "boosted, 120 classes": many_scores,
+    "a number from a tree": lambda: valued(regression(1)),
+    "a number from a leaf": lambda: petal_width(max_depth=0),
+    "a number from a forest": lambda: valued(regression(2, 7)),
+    "a number, boosted": lambda: petal_width(algorithm="boost", trees=12),
 }
 
 
@@ -72,6 +100,11 @@ CASES = {
 def case(request):
     tree, rows = CASES[request.param]()
     return tree, rows, [tree.predict(row) for row in rows]
+
+
+def on_the_board(tree, expected):
+    """A board's floats may have 32 bits."""
+    return expected if tree.labels else pytest.approx(expected, rel=1e-6)
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +157,7 @@ def test_python_agrees_on_the_board(case, board, runner, tmp_path):
     skip_if_too_large(board, tree)
     (tmp_path / "exported.py").write_text(to_python(tree), encoding="utf-8")
     board.add_module(tmp_path / "exported.py")
-    assert runner("python_answers", rows) == expected
+    assert runner("python_answers", rows) == on_the_board(tree, expected)
 
 
 def test_python_reads_raw_values_as_the_library_does():
@@ -142,16 +175,18 @@ def test_python_reads_raw_values_as_the_library_does():
             predict(bad)
 
 
-def native_answers(board, runner, tree, rows, typecode, missing=None):
+def native_answers(board, runner, tree, rows, typecode, missing=None, function="native_answers"):
     if not board.info.architecture:
         pytest.skip("the board has no native code")
     skip_if_too_large(board, tree)
     board.upload(to_mpy(tree, board.info.architecture, typecode, missing).content, "exported.mpy")
-    return runner("native_answers", [as_inputs(tree, row, missing) for row in rows])
+    return runner(function, [as_inputs(tree, row, missing) for row in rows])
 
 
 def test_straight_line_viper_agrees(case, board, runner):
     tree, rows, expected = case
+    if not tree.labels:  # a float takes heap, so the board asks for `scaled`
+        expected = [round(number / 10.0**tree.answer.exponent) for number in expected]
     assert native_answers(board, runner, tree, rows, "f") == expected
 
 
@@ -178,24 +213,84 @@ def test_the_walker_agrees(case):
 def test_a_large_module_compiles_for_each_architecture(architecture):
     module = to_mpy(random_model(9, 600), architecture)
     assert to_mpy(random_model(9, 3, trees=2, labels=range(255)), architecture).content
+    assert to_mpy(boosted(9), architecture).content != to_mpy(regression(9, 5), architecture).content
     assert module.content.startswith(b"M\x06")
     assert len(module.content) < module.ram < len(module.content) + 4000
 
 
+def c_answers(folder, tree, header, rows, form="", absent="NAN"):
+    """For each row, what the functions of one form give: a number, or a label and the probabilities."""
+
+    def value(at, raw):
+        if tree.columns[at].kind:
+            return "model_missing" if raw is None else str(tree.code(at, raw))
+        return str(absent) if raw is None else repr(raw if form else float(raw)).replace("inf", "INFINITY")
+
+    table = ",\n".join(f"{{{', '.join(map(value, range(len(row)), row))}}}" for row in rows)
+    row, answer = "rows[n]", "model_int16_predict(rows[n])"
+    if not form:
+        fields = Header(tree, "model").names.fields
+        row, answer = "&rows[n]", f"model({', '.join(f'rows[n].{field}' for field in fields)})"
+    show = f'printf("%.17g|", {answer});'
+    if tree.labels:
+        show = f"""{"uint16_t" if form else "float"} shares[model_labels];
+            model_{form}probabilities({row}, shares);
+            printf("%s", model_label({answer}));
+            for (int at = 0; at < model_labels; at++) {{
+                printf("~%s~%f", model_label(model_label_at(at)), shares[at] / {1e4 if form else 1.0});
+            }}
+            printf("|");"""
+    rows_are = f"int16_t rows[][{len(tree.columns)}]" if form else "model_row rows[]"
+    (folder / "model.h").write_text(header, encoding="utf-8")
+    program = f"""#include <stdio.h>\n#include "model.h"\n#include "model.h"
+        static const {rows_are} = {{{table}}};
+        int main(void) {{ for (int n = 0; n < {len(rows)}; n++) {{ {show} }} }}"""
+    return [each.split("~") for each in run_c(folder, program).split("|")[:-1]]
+
+
+def check_c(tree, rows, printed, error):
+    for row, (answer, *shares) in zip(rows, printed, strict=True):
+        if not tree.labels:
+            assert float(answer) == tree.predict(row)
+            continue
+        assert answer == str(tree.predict(row))
+        found = tree.predict_proba(row)
+        assert shares[::2] == list(map(str, tree.labels))
+        assert (
+            max(abs(float(s) - found.get(n, 0)) for n, s in zip(tree.labels, shares[1::2], strict=True))
+            < error
+        )
+
+
 @needs_compilers
 def test_c_agrees(case, tmp_path):
-    tree, rows, expected = case
+    tree, rows, _ = case
+    check_c(tree, rows, c_answers(tmp_path, tree, to_c(tree), rows), 2e-6)
 
-    def argument(at, value):
-        if tree.columns[at].kind:
-            return "model_missing" if value is None else str(tree.code(at, value))
-        return "NAN" if value is None else repr(float(value)).replace("inf", "INFINITY")
 
-    (tmp_path / "model.h").write_text(to_c(tree), encoding="utf-8")
-    calls = "".join(f"show(model({', '.join(map(argument, range(len(row)), row))}));\n" for row in rows)
-    program = '#include <stdio.h>\n#include "model.h"\n#include "model.h"\n'
-    program += f'static void show(int n) {{ printf("%s|", model_label(n)); }}\nint main(void) {{\n{calls}}}\n'
-    assert run_c(tmp_path, program).split("|")[:-1] == list(map(str, expected))
+@needs_compilers
+def test_c_agrees_on_16_bit_integers(case, tmp_path):
+    tree = case[0]
+    missing = (None, -32768, 0, 50)[tree.node_count // 2 % 4]
+    rows = random_rows(tree, 60, 1, "h", missing is not None)
+    rows = [[None if value == missing else value for value in row] for row in rows]
+    check_c(tree, rows, c_answers(tmp_path, tree, to_c(tree, missing=missing), rows, "int16_", missing), 1e-4)
+
+
+@needs_compilers
+@pytest.mark.parametrize("unit", [1, 1000, 65535, 65536, (1 << 28) - 1])
+def test_whole_probabilities_hold_for_any_unit(unit, tmp_path):
+    gaps = sorted({min(unit * step // 37, 1 << 29) for step in range(700)})
+    program = f"""#include <stdio.h>\n{to_c(boosted(1))}
+        static const int32_t gaps[] = {{{", ".join(map(str, gaps))}}};
+        int main(void) {{ for (int n = 0; n < {len(gaps)}; n++) {{
+            int32_t totals[] = {{9 - gaps[n], 9}};
+            uint16_t shares[2];
+            id3_whole_softmax(totals, 2, {unit}, shares);
+            printf("%d ", shares[1]);
+        }} }}"""
+    exact = [10000 / (1 + math.exp(-gap / unit)) for gap in gaps]
+    assert list(map(int, run_c(tmp_path, program, ["c"]).split())) == pytest.approx(exact, abs=1)
 
 
 def write(library, folder):
@@ -208,13 +303,70 @@ def write(library, folder):
 @needs_uno
 def test_an_uno_agrees(case, core, tmp_path):
     tree, rows, expected = case
-    if tree.node_count > 2000:  # about the most that an Uno's flash holds
-        tree, rows = generated(6, nodes=2100)
+    if tree.node_count > 2000 or len(tree.roots) > 100:  # about the most that an Uno's flash holds
+        tree, rows = valued(boosted(3, 40)) if tree.answer else generated(6, nodes=2100)
         expected = [tree.predict(row) for row in rows]
     library = to_arduino(tree, "checked", [[*row, label] for row, label in zip(rows, expected, strict=True)])
     assert library.rows >= min(len(rows), 20)
-    lines = run_sketch(write(library, tmp_path / "library"), core, tmp_path)
-    assert lines[-1] == f"Correct = {library.rows} | Wrong = 0"
+    check_flawless(tree, library, run_sketch(write(library, tmp_path / "library"), core, tmp_path))
+
+
+def check_flawless(tree, library, lines):
+    if tree.labels:
+        assert lines[-1] == f"Correct = {library.rows} | Wrong = 0"
+    else:
+        assert float(lines[-1].removeprefix("Mean absolute error = ")) == 0
+
+
+@needs_uno
+@pytest.mark.parametrize(
+    "name", ["penguins", "hard votes", "soft votes", "boosted, two classes", "a number, boosted"]
+)
+def test_16_bit_integers_need_no_floating_point_on_an_uno(name, core, tmp_path):
+    tree, _ = CASES[name]()
+    library = to_arduino(tree, "whole", typecode="h", missing=-1)
+    sketch = "examples/validate/validate.ino"
+    if tree.labels:  # the decision is spoiled unless its probability is the greatest
+        library.files[sketch] = library.files[sketch].replace(
+            "    score(",
+            """uint16_t shares[whole_labels], most = 0, own = 0;
+            whole_int16_probabilities(testCase.row, shares);
+            for (int at = 0; at < whole_labels; at++) {
+                most = max(most, shares[at]);
+                if (whole_label_at(at) == modelDecision) own = shares[at];
+            }
+            modelDecision += own != most || most < id3_certain / whole_labels || most > id3_certain;
+            score(""",
+        )
+    check_flawless(tree, library, run_sketch(write(library, tmp_path / "library"), core, tmp_path))
+    assert not float_routines(tmp_path / "sketch.elf")
+
+
+@needs_uno
+def test_the_sketch_prints_numbers_and_their_error(core, tmp_path):
+    table = id3.Table(["x", "y"], [[0.5, -0.05], [1.5, 12.5]] * 9, label_type=float)
+    library = to_arduino(id3.train(table, algorithm="cart"), "line", [[0, -0.05], [2, 14]])
+    assert run_sketch(write(library, tmp_path / "library"), core, tmp_path) == [
+        "Decision = -0.050 | Answer = -0.050",
+        "Decision = 12.500 | Answer = 14.000",
+        "Mean absolute error = 0.750",
+    ]
+    assert float_routines(tmp_path / "sketch.elf")
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(2.5, "2.5 for 'x'"), (40000, "not a 16-bit"), (None, "lacks 'x'")]
+)
+def test_a_16_bit_sketch_refuses_other_numbers(value, text):
+    tree = id3.train(id3.Table(["x", "y"], [[1, "a"], [2, "b"]]), algorithm="cart")
+    with pytest.raises(ValueError, match=text):
+        to_arduino(tree, test=[[value, "a"]], typecode="h")
+
+
+def test_a_native_module_gives_a_number_as_a_float_too(board, runner):
+    tree, rows = valued(regression(3, 4))
+    found = native_answers(board, runner, tree, rows, "f", function="float_answers")
+    assert found == on_the_board(tree, [tree.predict(row) for row in rows])
 
 
 def export(*words, code=0):
@@ -341,6 +493,8 @@ def test_a_library_replaces_only_its_own_earlier_export(tennis):
         ("--to c -o play_tennis.id3", 1, "is an input"),
         ("--to c -o a.h --typecode h", 2, "--typecode does not apply to --to c"),
         ("--to mpy -o a.mpy --arch x64 --missing -1", 2, "--missing-input"),
+        ("--to c -o a.h --missing-input 40000", 1, "from -32768 to 32767"),
+        ("--to arduino -o a --typecode i", 1, "must be 'f' or 'h'"),
         ("--to mpy -o a.py --arch x64", 1, "only from a .mpy file"),
         ("--to mpy -o a.mpy --arch x64 --board virtual", 2, "not both"),
         ("--to mpy -o a.mpy --arch x64 --missing-input 0", 1, "is the number for 'Sunny'"),
