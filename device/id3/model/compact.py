@@ -1,5 +1,7 @@
 """Writes format 2: any kind of model, in few bits. docs/format.md gives the fields in order."""
 
+from array import array
+
 from ..columns import CODED, NUMBER, Column
 from ..untidy import fold, spelling_of
 from ..viper import const
@@ -12,15 +14,15 @@ if TYPE_CHECKING:
 
     from ..tree import Tree
 
-    Test = tuple[int, int, Any]  # a column, a kind, and `Node.question`
-
 
 def lean(tree: "Tree") -> "Tree":
     """Return a copy that predicts the same, with no counts, column ranges or categories that it can spare."""
-    tests = {_test(node) for node in _nodes(tree) if node.kind}
-    columns, codes = [], []
+    tests, columns, codes = _Tests(), [], []
+    for node in _nodes(tree):
+        if node.kind and node.column.kind:
+            tests.add(node)
     for index, column in enumerate(tree.columns):
-        kept = _needed(column, [test for test in tests if test[0] == index])
+        kept = _needed(column, tests.others.get(index, ()))
         columns.append(Column(column.name, column.kind, [column.categories[code - 1] for code in kept]))
         columns[-1].unit = column.unit
         codes.append([0] + kept)
@@ -44,10 +46,9 @@ def write(tree: "Tree") -> bytearray:
     """Return what stands between a file's version and its checksum."""
     sizer, out = Sizer(), _Writer()
     sizer.add(tree)
-    order = _write_heading(out, tree, sizer)
-    places = {test: place for place, test in enumerate(order)}
+    _write_heading(out, tree, sizer)
     for root in tree.roots:
-        _write_tree(out, tree, root, places, bits_for(len(order) - 1), sizer.saw_missing)
+        _write_tree(out, tree, root, sizer.tests, sizer.saw_missing)
     out.put(0, 7)
     out.data.extend(bytes(max(0, LEAST - len(out.data))))
     return out.data
@@ -60,19 +61,19 @@ class Sizer:
     """
 
     def __init__(self) -> None:
-        self.tests: dict[Test, int] = {}
+        self.tests = _Tests()
         self.trees = self.nodes = self.uses = self.bits = 0
         self.saw_missing = False
 
     def add(self, tree: "Tree") -> None:
         for node in _nodes(tree):
             if node.kind:
-                self.tests[_test(node)] = 0
+                self.tests.add(node)
                 self.uses += 1
                 self.saw_missing = self.saw_missing or node.saw_missing
         counter = _Counter()
         for root in tree.roots:
-            _write_tree(counter, tree, root, self.tests, 0, False)
+            _write_tree(counter, tree, root, None, False)
         self.bits += counter.bits
         self.trees += len(tree.roots)
         self.nodes += tree.node_count
@@ -81,27 +82,63 @@ class Sizer:
         """Return the bytes for the trees added so far, with the names and the answer of `model`."""
         counter = _Counter()
         _write_heading(counter, model, self)
-        bits = counter.bits + self.bits + self.uses * (bits_for(len(self.tests) - 1) + self.saw_missing)
+        bits = counter.bits + self.bits + self.uses * (bits_for(self.tests.count - 1) + self.saw_missing)
         return START + max(LEAST, bits + 7 >> 3) + 4
+
+
+class _Tests:
+    """A model's different tests, by column and in order: `keys` of thresholds, and (kind, question) `others`.
+
+    Keys are in arrays, since as objects they would take a board twenty times the room.
+    """
+
+    def __init__(self) -> None:
+        self.keys: dict[int, array] = {}
+        self.others: dict[int, list[tuple[int, Any]]] = {}
+        self.before: list[int] = []  # by column, the tests of those before it; `_write_heading` fills it
+        self.count = 0
+
+    def add(self, node: Node) -> None:
+        known, test, at = self._find(node)
+        if at == len(known) or known[at] != test:
+            known[at:at] = [test] if isinstance(known, list) else array("I", (test,))
+            self.count += 1
+
+    def place(self, node: Node) -> int:
+        known, _, at = self._find(node)
+        thresholds = len(self.keys.get(node.column_index, ())) if isinstance(known, list) else 0
+        return self.before[node.column_index] + thresholds + at
+
+    def _find(self, node: Node) -> "tuple[Any, Any, int]":
+        """Return the sequence that a node's test belongs in, the test, and where it is or would be."""
+        known: Any
+        if node.kind == THRESHOLD and node.operand:
+            known, test = self.keys.setdefault(node.column_index, array("I")), node.operand
+        else:
+            known, test = self.others.setdefault(node.column_index, []), (node.kind, node.question)
+        low, high = 0, len(known)
+        while low < high:
+            middle = (low + high) >> 1
+            if known[middle] < test:
+                low = middle + 1
+            else:
+                high = middle
+        return known, test, low
 
 
 def _nodes(tree: "Tree") -> "Iterator[Node]":
     return (Node(tree, index) for index in range(tree.node_count))
 
 
-def _test(node: Node) -> "Test":
-    return node.column_index, node.kind, node.question
-
-
 def _value(node: Node) -> "int | None":
     return node.value if node.tree.answer and not node.kind else None
 
 
-def _needed(column: Column, tests: "list[Test]") -> "list[int]":
+def _needed(column: Column, tests: "Any") -> "list[int]":
     """Return the codes that some test tells from a category never seen, or that others could be taken for."""
     every = range(1, len(column.categories) + 1)
     needed = set()
-    for _, kind, question in tests:
+    for kind, question in tests:
         if kind == MULTIWAY or column.kind == CODED:
             return list(every)
         if kind == EQUALS and question:
@@ -112,8 +149,8 @@ def _needed(column: Column, tests: "list[Test]") -> "list[int]":
     return [code for code in every if fold(column.categories[code - 1]) in spellings]
 
 
-def _write_heading(out: "_Counter", tree: "Tree", sizer: Sizer) -> "list[Test]":
-    """Write all that comes before the trees, and return the tests in the order written."""
+def _write_heading(out: "_Counter", tree: "Tree", sizer: Sizer) -> None:
+    """Write all that comes before the trees."""
     for flag in tree.soft, tree.lean, tree.counts, sizer.saw_missing:
         out.put(bool(flag), 1)
     out.number(tree.answer.kind if tree.answer else 0)
@@ -131,14 +168,13 @@ def _write_heading(out: "_Counter", tree: "Tree", sizer: Sizer) -> "list[Test]":
     for column in tree.columns:
         _write_column(out, column)
     out.number(sizer.nodes)
-    by_column: list[list[Test]] = [[] for _ in tree.columns]
-    for test in sizer.tests:
-        by_column[test[0]].append(test)
-    order = []
-    for column, tests in zip(tree.columns, by_column):
-        order += _write_tests(out, column, sorted(tests))
+    tests = sizer.tests
+    tests.before = [0]
+    for index, column in enumerate(tree.columns):
+        keys, others = tests.keys.get(index, ()), tests.others.get(index, ())
+        _write_tests(out, column, keys, others)
+        tests.before.append(tests.before[-1] + len(keys) + len(others))
     out.number(sizer.trees)
-    return order
 
 
 def _write_column(out: "_Counter", column: Column) -> None:
@@ -160,16 +196,13 @@ def _write_column(out: "_Counter", column: Column) -> None:
         out.put(column.high, 32)
 
 
-def _write_tests(out: "_Counter", column: Column, tests: "list[Test]") -> "list[Test]":
-    """Write a column's different tests: its thresholds as rising keys, then any others."""
-    out.put(bool(tests), 1)
-    if not tests:
-        return tests
-    thresholds = [test for test in tests if test[1] == THRESHOLD and test[2]]
-    others = [test for test in tests if test[1] != THRESHOLD or not test[2]]
+def _write_tests(out: "_Counter", column: Column, keys: "Any", others: "Any") -> None:
+    out.put(bool(keys or others), 1)
+    if not (keys or others):
+        return
     if column.kind == NUMBER:
-        _write_keys(out, [test[2] for test in thresholds])
-    for _, kind, question in others:
+        _write_keys(out, keys)
+    for kind, question in others:
         out.put(1, 1)
         out.put(kind, 3)
         if kind == RANGES:
@@ -180,7 +213,6 @@ def _write_tests(out: "_Counter", column: Column, tests: "list[Test]") -> "list[
             for code in codes_of(column):
                 out.put(code in question, 1)
     out.put(0, 1)
-    return thresholds + others
 
 
 def _write_keys(out: "_Counter", keys: "Any") -> None:
@@ -202,9 +234,7 @@ def _write_keys(out: "_Counter", keys: "Any") -> None:
             out.number(step, width)
 
 
-def _write_tree(
-    out: "_Counter", tree: "Tree", root: int, places: "dict[Test, int]", place_bits: int, saw_missing: bool
-) -> None:
+def _write_tree(out: "_Counter", tree: "Tree", root: int, tests: "_Tests | None", saw_missing: bool) -> None:
     """Write nodes level by level: each test's children are then the next that no test has claimed."""
     order, labels, most = [root], set(), 0
     for index in order:
@@ -214,6 +244,7 @@ def _write_tree(
             labels.add(node.label_index)
         most = max(most, _unsigned(_value(node) or 0))
     label_bits, value_bits = bits_for(len(tree.labels) - 1), bits_for(most)
+    place_bits = bits_for(tests.count - 1) if tests else 0
     out.put(len(labels) == 1, 1)
     if len(labels) == 1:
         out.put(min(labels), label_bits)
@@ -223,7 +254,8 @@ def _write_tree(
         node = Node(tree, index)
         out.put(bool(node.kind), 1)
         if node.kind:
-            out.put(places[_test(node)], place_bits)
+            if tests:  # a Sizer counts these bits itself, as their number grows with the model
+                out.put(tests.place(node), place_bits)
             out.put(node.saw_missing, saw_missing)
             if node.kind not in (RANGES, MULTIWAY):
                 out.put(node.missing_branch or 0, 1)

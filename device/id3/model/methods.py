@@ -96,23 +96,3 @@ class Methods:
         from .save import to_bytes
 
         return to_bytes(self)
-
-    # Until their last callers have moved to model.rows.
-    def decide(self: "Any", row: "Any", cells: "Any", first: int) -> int:
-        from .rows import decide_rows, encode
-
-        width = len(self.columns)
-        return decide_rows(self, encode(self, row) if first < 0 else cells[first : first + width], width, 1)[
-            0
-        ]
-
-    def walk(self: "Any", node: int, steps: int, row: "Any", cells: "Any", first: int) -> int:
-        from .nodes import Node
-        from .rows import encode
-
-        if first < 0:
-            cells, first = encode(self, row), 0
-        while steps and self.nodes[4 * node] & 7:
-            node, last = Node(self, node).step(cells[first + (self.nodes[4 * node] >> 16)]), node
-            steps = node != last and steps - 1
-        return node

@@ -115,11 +115,11 @@ class Node:
 class Builder:
     """Makes the arrays that `Tree` takes. Add a parent before its children, and these one after another.
 
-    `size` is the number of nodes to come, if known: an array that grows needs room for two on a board.
+    `size` is the number of nodes to come, if known: an array that grows may have to move.
     """
 
     def __init__(self, size: int = 0) -> None:
-        self.nodes = words(4 * size)
+        self.nodes = array("I", range(4 * size))  # made from zero bytes, it would need twice the room
         self.counts = array("I")
         self.extras = array("I")
         self.node_count = 0
