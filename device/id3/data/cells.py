@@ -54,20 +54,22 @@ class Words:
 
 
 @micropython.viper
-def to_codes(at: int, table: ptr32, text: ptr8, values: ptr32, step: int, end: int, spellings: ptr8) -> int:
+def to_codes(entry: int, table: ptr32, text: ptr8, values: ptr32, at: int, step: int, end: int, spellings: ptr8) -> int:
+    # `entry` is a parameter only so that viper gives it a register.
     while at < end:
-        start = values[at] & 0xFFFF
-        last = int(uint(values[at]) >> 16)
-        signature = 0
-        bucket = 0
-        if last:
-            signature = last << 8 | text[start]
-            last -= 1
-            bucket = (text[start + last] + last) & (_BUCKETS - 1)
+        entry = values[at]
+        start = entry & 0xFFFF
+        last = int(uint(entry) >> 16)
+        signature = last << 8 | text[start]  # of a blank cell, what ends it
+        bucket = signature & (_BUCKETS - 1)
+        if last >> 1:
+            bucket = (text[start + last - 1] + last) & (_BUCKETS - 1)
         entry = table[bucket]
         while entry:
             if not table[entry] - signature:
-                left = last  # the signature covers the first byte
+                if not last >> 1:
+                    break
+                left = last - 1
                 while left and spellings[(table[entry + _PLACE] >> 8) + left] == text[start + left]:
                     left -= 1
                 if not left:

@@ -194,7 +194,7 @@ class _TextScan(Scan):
                     at = self.number(slot, at, self._word(self._cell(at)))
                 else:
                     known = self.words.get(slot) or self.words.setdefault(slot, Words())
-                    at = to_codes(at, known.table, text, values, width, end, known.spellings)
+                    at = to_codes(0, known.table, text, values, at, width, end, known.spellings)
                     if at >= end:
                         break
                     spelling = self._cell(at)
@@ -298,44 +298,47 @@ def _split(
         filled = 0  # the cells up to the last that holds anything
         meaning = _SEPARATOR
         while meaning & _SEPARATOR:
-            meaning = meanings[text[at]]
-            while meaning & _BLANK:
-                at += 1
-                meaning = meanings[text[at]]
             start = at
-            if meaning & _OPENS:
-                start += 1
-                while True:
-                    at += 1
-                    if at >= end:
-                        return row
-                    if text[at] == 10:
-                        line += 1
-                    elif text[at] == _QUOTE:
-                        at += 1
-                        if text[at] != _QUOTE:
-                            break
-                stop = at - 1
-                while meanings[text[at]] & _BLANK:
-                    at += 1
-                meaning = meanings[text[at]]
-                if not meaning & _STOPS:
-                    return row if row else _STRAY_QUOTE
+            while not meanings[text[at]]:
+                at += 1
+            meaning = meanings[text[at]]
+            stop = at
+            if meaning & (_BLANK | _OPENS):  # the few cells that are not just their bytes
                 while meanings[text[start]] & _BLANK:
                     start += 1
-            else:
-                while not meaning & _STOPS:
-                    at += 1
-                    meaning = meanings[text[at]]
-                stop = at
-            at += 1
-            if stop - start:
-                while meanings[text[stop - 1]] & _BLANK:
+                at = start
+                if text[at] == _QUOTE:
+                    while True:
+                        at += 1
+                        if at >= end:
+                            return row
+                        if text[at] == 10:
+                            line += 1
+                        elif text[at] == _QUOTE:
+                            at += 1
+                            if text[at] != _QUOTE:
+                                break
+                    stop = at - 1
+                    start += 1
+                    while meanings[text[start]] & _BLANK:
+                        start += 1
+                    while meanings[text[at]] & _BLANK:
+                        at += 1
+                    if not meanings[text[at]] & _STOPS:
+                        return row if row else _STRAY_QUOTE
+                else:
+                    while not meanings[text[at]] & _STOPS:
+                        at += 1
+                    stop = at
+                while stop - start and meanings[text[stop - 1]] & _BLANK:
                     stop -= 1
-                filled = field + 1
+                meaning = meanings[text[at]]
+            at += 1
             if field < fields:
                 values[row + slots[field]] = (stop - start) << 16 | start
             field += 1
+            if stop - start:
+                filled = field
         if at >= end:  # the line may go on, or end in CR LF
             break
         ending = text[at - 1]
