@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..steps import Steps
 
 _MOST = const(254)
+_LEAST = const(64)
 _HASHES = const(1 << 20)
 
 # `Survey.sample` starts with these words; its keys follow, in order.
@@ -36,7 +37,9 @@ class Survey:
     classes = 0  # that `seen` has room for
 
     def __init__(self, width: int) -> None:
-        self.bins = max(72, min(_MOST, 4096 // width + 8))  # a wide table's are fewer, to bound the total
+        self.bins = max(
+            _LEAST + 8, min(_MOST, 4096 // width + 8)
+        )  # a wide table's are fewer, to bound the total
         self.sampled = min(_MOST - 32, self.bins - 8)
         self.sample = words(_KEYS + 17)
         self.sample[_CUTOFF], self.sample[_ROOM] = _HASHES, 17
@@ -45,12 +48,13 @@ class Survey:
     def make_room(self) -> None:
         """Let the sample take one more key: enlarge it or, once it is as large as it may be, thin it."""
         room = self.sample[_ROOM]
-        more = min(min(_MOST, 2 * self.sampled) - room, 3 * room)  # a bin for one value takes half the room
+        more = min(min(_MOST, 3 * self.bins >> 1) - room, 3 * room)  # a bin of one value takes less room
         if more and self.sample[_CUTOFF] == _HASHES:
             self.sample = self.sample + words(more)
             self.sample[_ROOM] += more
         else:
             self._thin(self.sampled)
+            self.sample = self.sample[: _KEYS + self.sampled]
 
     def changes(self) -> "tuple[int, int]":
         """Return how often a value was above the one before it, and how often below."""
@@ -72,10 +76,11 @@ class Survey:
             keys = sample[_KEYS : _KEYS + sample[_COUNT]]
             return keys, keys, keys
         ends = self.seen[_EXTREMES:]
-        if len([key for key in ends if key]) <= self.bins - self.sampled:
+        has_room = self.sampled > _LEAST and len([key for key in ends if key]) <= self.bins - self.sampled
+        if has_room:
             for index in range(0, len(ends), 2):
                 ends[index] = ends[index] - 1 if ends[index] > lowest else 0
-        else:  # too many: keep each greatest key that a least one follows, and the last
+        else:  # keep each greatest key that a least one follows, and the last
             order = sorted([key << 1 | index & 1 for index, key in enumerate(ends) if key]) + [0]
             gaps = [end >> 1 for end, after in zip(order, order[1:]) if end & 1 > after & 1]
             ends = array("I", gaps[-_MOST:])
@@ -86,7 +91,7 @@ class Survey:
         sample[_CUTOFF], sample[_ROOM] = _HASHES, _MOST
         _sample(0, sample, ends, 1, len(ends))
         keys = sample[_KEYS : _KEYS + sample[_COUNT]]
-        return keys, keys[:], words(len(keys))
+        return keys, keys[:], words(len(keys)) if has_room else keys  # a cut that is a value is the greatest
 
     def _thin(self, room: int) -> None:
         """Lower the cutoff by a step, and by more until the sample fits in `room`."""

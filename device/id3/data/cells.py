@@ -54,7 +54,9 @@ class Words:
 
 
 @micropython.viper
-def to_codes(entry: int, table: ptr32, text: ptr8, values: ptr32, at: int, step: int, end: int, spellings: ptr8) -> int:
+def to_codes(
+    entry: int, table: ptr32, text: ptr8, values: ptr32, at: int, step: int, end: int, spellings: ptr8
+) -> int:
     # `entry` is a parameter only so that viper gives it a register.
     while at < end:
         entry = values[at]
@@ -151,9 +153,12 @@ def to_keys(at: int, text: ptr8, values: ptr32, step: int, end: int, required: i
             # The value is (high + low / 2**24) * 5**power * 2**(scale - 149).
             scale = 149 + 24 + power
             if not high:
-                high = low
+                shift = 0 if low >> 16 else 8 if low >> 8 else 16
+                if not low >> (20 - shift):
+                    shift += 4
+                high = low << shift
                 low = 0
-                scale -= 24
+                scale -= 24 + shift
             while True:
                 while not high >> 19:
                     high = high << 5 | low >> 19

@@ -56,7 +56,7 @@ class Inputs:
             from .rows import Spool
 
             source = Spool(self.names, 1)
-            for _ in source.collect(status, self.data, fields, None):
+            for _ in source.collect(status, self.data, fields, {}):
                 yield None, 0
         else:
             from .text import Text

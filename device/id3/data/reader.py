@@ -167,8 +167,8 @@ class Reader:
                 categories.append(word)
             is_odd = is_odd or (code and word != categories[code - 1])
         if categories and min(categories) < ":":  # some may be numbers
-            # A few whole labels, such as 0 and 1, are too common to load more code for.
-            many = len(categories) > 9 or "." in "".join(categories)
+            # A few whole labels, such as 0 to 9, are too common to load more code for.
+            many = len(categories) > max(9, min(20, self.table.row_count >> 1)) or "." in "".join(categories)
             is_odd = is_odd or (many if slot == self.last else slot in self.first_words)
         if is_odd or len({fold(word) for word in categories}) < len(categories):
             from .doubts import reconsider

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _LEAST_KEY = const(0x800000)
 _INFINITE = (_LEAST_KEY, INFINITY)
-_MOST_TAGS = const(512)  # well past the most categories, so that a column with more is not used anyway
+_MOST_TAGS = const(256)  # a column with more words is not used, so they need not be told apart
 _EXACT = const(1 << 24)  # float32 holds every whole number below
 _NOT_PLAIN = (TypeError, ValueError, OverflowError, getattr(struct, "error", TypeError))
 
@@ -56,14 +56,16 @@ class Spool(Source):
     def label(self, word: str) -> "Any":
         return self.labels[word] if word in self.labels else int(word)
 
-    def collect(self, status: "Status", rows: "Any", fields: "list[Any]", memory: "int | None") -> "Steps":
+    def collect(self, status: "Status", rows: "Any", fields: "list[Any]", options: "Any") -> "Steps":
         """Take in the columns `fields` of `rows`: an iterable, or float32 values row after row."""
         count, width = len(self.names), len(fields)
         step = max(1, (256 if HEAP else 32768) // width)  # rows: a board's heap has only small gaps
         picks, limit = array("I", [field or 0 for field in fields]), 0
-        for floats, tagged in (self._slices if isinstance(rows, (array, memoryview)) else self._packed)(
-            status, rows, fields, step
-        ):
+        if isinstance(rows, (array, memoryview)):
+            batches = self._slices(status, memoryview(rows), step)
+        else:
+            batches = self._packed(status, rows, fields, options.get("keep"), step)
+        for floats, tagged in batches:
             if floats:
                 piece = words(len(floats) // count * width)
                 expect(len(piece))
@@ -74,7 +76,7 @@ class Spool(Source):
                 if self.cells > MOST_ROWS * width:
                     raise DataError("more than the limit of %d rows" % MOST_ROWS)
                 if 4 * self.cells > limit and not self.file:
-                    limit = budget(memory, 32 * self.cells) >> 2
+                    limit = budget(options.get("memory"), 32 * self.cells) >> 2
                     if 4 * self.cells > limit:
                         self._spill()
                 if self.file:
@@ -107,8 +109,8 @@ class Spool(Source):
             self.file.write(bytes(piece))
             self.pieces[index] = len(piece)
 
-    def _slices(self, status: "Status", floats: "Any", fields: "list[Any]", step: int) -> "Iterator[Any]":
-        view, count = memoryview(floats), len(self.names)
+    def _slices(self, status: "Status", view: "Any", step: int) -> "Iterator[Any]":
+        count = len(self.names)
         if len(view) % count or (view and (len(bytes(view[:1])) != 4 or not isinstance(view[0], float))):
             raise DataError("a buffer of rows must hold float32 values, %d for each row" % count)
         status.begin("collecting", len(view) // count)
@@ -116,22 +118,20 @@ class Spool(Source):
             status.done = first // count
             yield array("I", bytes(view[first : first + step * count])), ()
 
-    def _packed(self, status: "Status", rows: "Any", fields: "list[Any]", step: int) -> "Iterator[Any]":
+    def _packed(
+        self, status: "Status", rows: "Any", fields: "Any", keep: "Any", step: int
+    ) -> "Iterator[Any]":
         """Yield `step` rows at a time as float32 bits, with the places and values of the rest; or a pause."""
-        names, count, width = self.names, len(self.names), len(fields)
+        names, count, width, filled = self.names, len(self.names), len(fields), 0
         status.begin("collecting", len(rows) if isinstance(rows, (list, tuple)) else 0)
-        layout, floats, tagged, filled = (
-            "<%df" % count,
-            words(min(step, status.total or step) * count),
-            array("I"),
-            0,
-        )
+        layout, floats, tagged = "<%df" % count, words(min(step, status.total or step) * count), array("I")
         slots = {field: slot for slot, field in enumerate(fields)}
         # Most columns hold only plain numbers, which `struct` takes at a stroke.
         careful = [field for field in range(count) if slots.get(field, width - 1) == width - 1]
-        for row in rows:
+        for index, row in enumerate(rows):
             status.done += 1
-            row = self._listed(row, status.done)
+            is_kept = keep is None or (index >> 3 < len(keep) and keep[index >> 3] >> (index & 7) & 1)
+            row = self._listed(row, status.done) if is_kept else [0] * count  # a scan will drop it
             fields_to_check: Any = careful
             while True:
                 for field in fields_to_check:
@@ -207,7 +207,10 @@ class _SpoolScan(Scan):
             if kinds[slot] == NUMBER and not tags and slot != self.label_slot:
                 continue
             if slot not in self.words:
-                self.words[slot] = {}, [], dict(zip(tags.values(), tags)) if tags else {}
+                tagged = [""] * (len(tags or ()) + 1)
+                for word in tags or ():
+                    tagged[tags[word]] = word
+                self.words[slot] = {}, [], tagged
             entries, order, tagged = self.words[slot]
             for at in range(slot, end if kinds[slot] != UNUSED else 0, width):
                 value = values[at]
@@ -220,15 +223,18 @@ class _SpoolScan(Scan):
                     or value < _LEAST_KEY
                     or (slot == self.label_slot and value in _INFINITE)
                 ):
-                    word = text_of(value) if value >= _LEAST_KEY else tagged.get(value, "")
+                    word = text_of(value) if value >= _LEAST_KEY else tagged[value]
                     if kinds[slot] != NUMBER or self.number(slot, at, word.rstrip("\0")) == at:
                         self.at = at
                         code = None if kinds[slot] == UNUSED else self.code(slot, word)
                         if kinds[slot] == UNUSED:
                             break
                         values[at] = UNSEEN if code is None else code
-                    entries[value] = [word, values[at], 1]
-                    order.append(entries[value])
+                    if (
+                        kinds[slot] != NUMBER or len(order) < 32
+                    ):  # among numbers, only a few are worth keeping
+                        entries[value] = [word, values[at], 1]
+                        order.append(entries[value])
                     yield 0
 
     def spellings(self, slot: int) -> "Any":

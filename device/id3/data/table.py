@@ -138,7 +138,7 @@ def _row_steps(status: Status, table: Table, names: "Any", rows: "Any", options:
     check(options, "Table")
     source = table.source = Spool(names, 1 if options.get("label") is False else 2)
     try:
-        yield from source.collect(status, rows, choose(source, options)[0], options.get("memory"))
+        yield from source.collect(status, rows, choose(source, options)[0], options)
     except BaseException:
         table.close()
         raise
