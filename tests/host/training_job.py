@@ -18,6 +18,15 @@ def model_checksum(path):
     return crc32(tree.counts, crc32(tree.nodes))
 
 
+def bins_of(path):
+    """Return what holds the ends of the bins, and their checksum."""
+    with id3.read_csv(path) as table:
+        checksum = 0
+        for column in range(len(table.columns)):
+            checksum = crc32(table.lows[column], crc32(table.highs[column], checksum))
+        return type(table.lows).__name__, checksum
+
+
 class TinyDisk:
     def __init__(self):
         self.data = bytearray(512 * 24)

@@ -30,7 +30,7 @@ def reconsider(reader: "Any", slot: int, words: "list[str]", overflowed: bool) -
         and _is_quantity(words, uses, overflowed)
     ):
         note = "'%s' is predicted as a number; %s makes its values classes"
-        reader.notes.append(note % (name, option("label_type", str)))
+        reader.notes.add(note % (name, option("label_type", str)))
         reader.plan[slot], reader.again = NUMBER, True
     elif slot in reader.large and not _are_codes(words, uses, overflowed, name, reader.notes):
         reader.plan[slot], reader.again = NUMBER, True
@@ -38,7 +38,7 @@ def reconsider(reader: "Any", slot: int, words: "list[str]", overflowed: bool) -
         cause = "more than 255 classes; is this the label? Name another with " + option("label")
         raise DataError(cause, source.path, None, name)
     elif overflowed:
-        reader.notes.append("'%s' is not used: it has over 254 categories" % name)
+        reader.notes.add("'%s' is not used: it has over 254 categories" % name)
         reader.plan[slot] = UNUSED
     else:
         fixed = len(reader.known[slot].categories) if slot in reader.known else 0
@@ -139,7 +139,7 @@ def _is_quantity(labels: "list[str]", uses: "Any", overflowed: bool) -> bool:
     return count > (20 if rows >= 2 * count else 9) and min(uses) <= max(1, rows // count >> 2)
 
 
-def _are_codes(words: "list[str]", uses: "Any", overflowed: bool, name: str, notes: "list[str]") -> bool:
+def _are_codes(words: "list[str]", uses: "Any", overflowed: bool, name: str, notes: "set[str]") -> bool:
     """Tell whether large whole numbers must be categories, since they repeat and float32 would merge some."""
     numbers = [word for word in words if key_of_text(word.encode())]
     wholes = {_whole(word) for word in numbers}
@@ -150,9 +150,7 @@ def _are_codes(words: "list[str]", uses: "Any", overflowed: bool, name: str, not
         note = "'%s' is read as categories, since float32 cannot tell its numbers apart; %s rounds them"
     else:
         note = "'%s' loses digits in float32; subtract an offset first or, for codes, name it in %s"
-    note %= name, option("numeric" if repeat else "categorical")
-    if note not in notes:  # a pass may be made again
-        notes.append(note)
+    notes.add(note % (name, option("numeric" if repeat else "categorical")))
     return repeat
 
 

@@ -8,9 +8,10 @@ from ..memory import HEAP, budget
 from ..steps import Status
 from ..viper import const
 from .options import position, within
-from .reader import code_in, refusal, rescan
+from .reader import refusal
 from .source import UNSEEN
 from .table import Table
+from .writer import code_in, rescan
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

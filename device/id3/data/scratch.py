@@ -2,7 +2,7 @@
 
 import os
 
-from ..viper import const
+from ..viper import const, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -80,3 +80,25 @@ class Scratch:
             error.args[0],
             "the table does not fit in RAM and %s, after %d bytes of scratch file" % (cause, self.size),
         )
+
+
+class Arrays:
+    """Stands in for a list of arrays of words, and Nones, reading each from a scratch file when asked."""
+
+    def __init__(self, arrays: "list[Any]") -> None:
+        self.file, self.places = Scratch(), words(2 * len(arrays))  # start, then length + 1 or 0 for None
+        for index, keys in enumerate(arrays):
+            if keys is not None:
+                self.places[2 * index], self.places[2 * index + 1] = self.file.size, len(keys) + 1
+                self.file.write(bytes(keys))
+
+    def __getitem__(self, index: int) -> "Any":
+        if not self.places[2 * index + 1]:
+            return None
+        keys = words(self.places[2 * index + 1] - 1)
+        self.file.seek(self.places[2 * index])
+        self.file.readinto(keys)
+        return keys
+
+    def close(self) -> None:
+        self.file.close()

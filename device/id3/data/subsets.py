@@ -4,7 +4,8 @@ from ..columns import CATEGORY, NUMBER, UNUSED, Column
 from ..errors import DataError
 from ..viper import const
 from .options import within
-from .reader import Writer, guarded, rescan
+from .reader import guarded
+from .writer import Writer, rescan
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

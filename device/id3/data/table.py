@@ -60,8 +60,8 @@ class Table:
         self.missing: list[int] = []
         self.rises: list[int] = []  # how often a number is above the one before it
         self.falls: list[int] = []
-        self.lows: list[Any] = []  # the least key in each bin; None for words and equal bins
-        self.highs: list[Any] = []  # the greatest; None for words
+        self.lows: Any = []  # the least key in each bin; None for words and equal bins
+        self.highs: Any = []  # the greatest; None for words
 
     def subset(self, keep: "Any", progress: "Progress" = None, without: "int | None" = None) -> "Table":
         """Return a table of the rows in a bit mask, with bins chosen from them alone.
@@ -82,8 +82,8 @@ class Table:
         """Free the rows now, in RAM or on flash, instead of when the table is collected."""
         if self.busy:
             raise ValueError("the table cannot be closed while it is being trained on")
-        for part in (self.store, self.owns_source and self.source):
-            if part:
+        for part in (self.store, self.owns_source and self.source, self.lows, self.highs):
+            if hasattr(part, "close"):
                 part.close()
         self.store = self.source = None
 

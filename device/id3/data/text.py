@@ -233,12 +233,9 @@ class _TextScan(Scan):
         source, slot, line = self.source, self.label_slot, self.state[_LINE]
         if source.checksum is None and self.slots[-1] == slot and self.lines:
             cell, known = self._cell(slot), self.words.get(slot)
-            if self.kinds[slot] == NUMBER:
-                is_cut = not key_of_text(cell)
-            else:
-                longer = [word for word, _, _ in (known.entries() if known else ()) if word.startswith(cell)]
-                is_cut = bool(longer) and cell not in longer
-            if is_cut:
+            longer = [word for word, _, _ in (known.entries() if known else ()) if word.startswith(cell)]
+            # Any number may be whole. Most files that end without a line end are not cut at all.
+            if not key_of_text(cell) and (self.kinds[slot] == NUMBER or (longer and cell not in longer)):
                 source.cut_lines.append(line)  # a later pass may see too few rows to tell
         return line in source.cut_lines
 

@@ -41,6 +41,10 @@ def test_lines_that_are_not_rows_are_skipped_and_counted():
         assert read(text) == (clean, []), text
 
 
+def test_a_last_number_is_whole_even_if_another_starts_with_it():
+    assert id3.read_csv(write("t.csv", "x,y\n1,450\n2,45")).classes == ["450", "45"]
+
+
 def test_a_file_in_which_many_lines_do_not_fit_is_refused():
     with raises(id3.DataError, "line 12: 2 cells, but the header has 3"):
         read(HEADER + ABOVE + "1,2\n" * 3 + BELOW)

@@ -7,6 +7,7 @@ from array import array
 from support import ON_BOARD, dataset, raises, write
 
 import id3
+from id3.data.scratch import Arrays
 from id3.keys import float_of
 from id3.random import Random
 
@@ -35,6 +36,15 @@ def test_blocks_on_flash_give_the_same_bytes_as_ram_and_leave_nothing_behind():
                     assert tree.to_bytes() == id3.train(in_ram, algorithm, **options).to_bytes()
             assert table.store.block_rows == 200
             assert id3.gains(table, tree, 1) == id3.gains(in_ram, tree, 1)
+    assert set(os.listdir()) == before
+
+
+def test_bins_on_flash_give_the_same_bytes_and_leave_nothing_behind():
+    before = set(os.listdir())
+    with id3.Table(NAMES, generated(400)) as table:
+        models = [id3.train(table, algorithm).to_bytes() for algorithm in ("id3", "auto")]
+        table.lows, table.highs = Arrays(table.lows), Arrays(table.highs)
+        assert [id3.train(table, algorithm).to_bytes() for algorithm in ("id3", "auto")] == models
     assert set(os.listdir()) == before
 
 

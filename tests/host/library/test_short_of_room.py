@@ -30,6 +30,16 @@ def test_a_table_larger_than_the_heap_gives_the_same_model(small_board, request,
     assert small_board.call("gc.threshold") == -1
 
 
+def test_a_wide_table_of_decimals_leaves_its_bins_on_flash(small_board, tmp_path):
+    noise, path = id3.random.Random(0).below, tmp_path / "wide.csv"
+    rows = [[f"{noise(9000) + 3000 * (n % 3)}.5" for _ in range(48)] + [f"c{n % 3}"] for n in range(400)]
+    path.write_text("\n".join(",".join(row) for row in [[f"x{n}" for n in range(49)], *rows]))
+    small_board.restart()
+    small_board.upload(path.read_bytes(), "wide.csv")
+    on_pc = training_job.bins_of(str(path))
+    assert list(small_board.call("training_job.bins_of", "wide.csv")) == ["Arrays", on_pc[1]]
+
+
 def test_a_tree_larger_than_the_heap_says_what_to_do(small_board):
     noise = id3.random.Random(0).below
     text = "a,b,y\n" + "".join(f"{noise(99)},{noise(99)},{noise(5)}\n" for _ in range(9000))
