@@ -76,7 +76,9 @@ class Survey:
             keys = sample[_KEYS : _KEYS + sample[_COUNT]]
             return keys, keys, keys
         ends = self.seen[_EXTREMES:]
-        has_room = self.sampled >= 2 * _LEAST and len([key for key in ends if key]) <= self.bins - self.sampled
+        has_room = (
+            self.sampled >= 2 * _LEAST and len([key for key in ends if key]) <= self.bins - self.sampled
+        )
         if has_room:
             for index in range(0, len(ends), 2):
                 ends[index] = ends[index] - 1 if ends[index] > lowest else 0
