@@ -65,9 +65,13 @@ class Sheet:
             if name not in self.ignored and (values := _numbers(cells))
         }
         self.clocks = {name: values for name, values in self.numbers.items() if is_clock(name, values)}
+        self.words = []
         for name, cells in self.cells.items():
-            if name not in self.numbers.keys() | self.ignored and (times := times_of_day(cells)):
-                self.clocks[f"{name} (s)"] = times
+            if name not in self.numbers and name not in self.ignored:
+                if times := times_of_day(cells):
+                    self.clocks[f"{name} (s)"] = times
+                else:
+                    self.words.append(name)
 
     @property
     def named(self) -> bool:
@@ -106,8 +110,7 @@ class Sheet:
         for name in names:
             runs = [cell for cell, _ in groupby(self.cells[name])]
             coded = alone and name == names[0] and all(cell.lstrip("-").isdecimal() for cell in runs)
-            words = name not in self.numbers and f"{name} (s)" not in self.clocks
-            if (words or coded) and len(runs) > 1 and len(runs) * _SHORTEST_RUN <= self.count:
+            if (name in self.words or coded) and len(runs) > 1 and len(runs) * _SHORTEST_RUN <= self.count:
                 return name
         return None
 
@@ -149,6 +152,12 @@ def read_recordings(
             names = matching_columns(file.path, list(file.cells), names, axes)
         elif not names:
             raise FileError(file.path, "no column holds readings, which are numbers")
+        else:
+            file.notes += [
+                f"column {name} is left out: it is not numbers"
+                for name in file.words
+                if name not in (label_name, group_name)
+            ]
         layouts[file.path] = names if not axes else found.axes
         if sorted(map(name_key, layouts[file.path])) != sorted(map(name_key, found.axes)):
             continue

@@ -25,7 +25,7 @@ def recipe(axes, size, hop, signals, columns, widths=(1, 1, 1, 1, 1)):
 
 def rows(data, columns, readings, typecode):
     plan, state = stream.begin(data, columns, typecode)
-    sample, row = array(typecode, readings[0]), array("h", [0] * columns)
+    sample, row = array(typecode, [0] * plan[1]), array("h", [0] * columns)
     for reading in readings:
         for axis, value in enumerate(reading):
             sample[axis] = value
@@ -90,7 +90,7 @@ def test_features_follow_their_definitions():
 def test_the_largest_window_does_not_overflow():
     columns = [(16 + place, 0) for place in range(15)]
     most = 32767
-    readings = [[-most]] * 2048 + [[most]] * 2048
+    readings = ([most if n >> 11 else -most] for n in range(4096))
     data = recipe(1, 4096, 1, [(0, 0, 0, 0)], columns, (1, 2, 64, 1024, 2048))
     (row,) = rows(data, 15, readings, "h")
     assert row == [0, most, -most, most, most, most, most, -most, 2048, most, 16, 32, 1040, 21844, most]

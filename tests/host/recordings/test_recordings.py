@@ -134,6 +134,12 @@ def test_a_log_without_a_header_may_have_codes_for_labels():
     assert (len(found.axes), shape(found)) == (2, [("0", 0, 40), ("1", 40, 40), ("0", 80, 40)])
 
 
+def test_a_column_that_is_left_out_is_named_once():
+    for name in "ab":
+        write(f"set/{name}.csv", "who,x,y", timed(["anna"] * 20))
+    assert read("set").notes == ["a.csv: column who is left out: it is not numbers (and the like in 1 more)"]
+
+
 def test_axes_are_matched_by_name():
     write("set/a.csv", "x,y", [[1, 2], [1, 3]])
     write("set/b.csv", "time,Y,X", [[0, 2, 1], [1, 3, 1]])
