@@ -55,12 +55,13 @@ def build_core(folder):
     return folder / "core.a"
 
 
-def run_sketch(library, core, folder):
-    """Build a library's example for an Uno, and return the lines it sends over serial."""
+def run_sketch(library, core, folder, example="validate", then=""):
+    """Build a library's example for an Uno, and return the lines it sends. `then` is run after setup."""
     # simavr ends when the processor sleeps with interrupts off.
     (folder / "sketch.cpp").write_text(
-        f'#include <Arduino.h>\n#include <avr/sleep.h>\n#include "{library}/examples/validate/validate.ino"\n'
-        "int main() { init(); setup(); Serial.flush(); cli(); sleep_enable(); sleep_cpu(); }\n"
+        f"#include <Arduino.h>\n#include <avr/sleep.h>\n"
+        f'#include "{library}/examples/{example}/{example}.ino"\n'
+        f"int main() {{ init(); setup(); {then} Serial.flush(); cli(); sleep_enable(); sleep_cpu(); }}\n"
     )
     options = [*UNO, *UNO_CPP, *STRICT, f"-I{library}/src", "-Wl,--gc-sections"]
     run("avr-g++", *options, "sketch.cpp", core, "-lm", "-o", "sketch.elf", cwd=folder)

@@ -80,13 +80,17 @@ def command(model: Path, kind: str, output: Path, as_json: bool, form: Format, *
     run_options.check_output(output, model, *filter(None, [options["test"]]))
     tree = id3.load(str(model))
     name = model_name(options["name"] or model.stem)
+    if tree.recipe and options["missing_input"] is not None:
+        raise click.UsageError("--missing-input does not apply to a model of recordings")
+    if tree.recipe and kind in ("python", "mpy"):
+        run_options.say("note: this export takes a window's features; for raw readings, use model.stream")
     if kind == "arduino":
         written = _arduino(tree, output, name, form, *(options[each] for each in _OPTIONS[kind][1:]))
     elif kind == "mpy":
         written = _mpy(tree, output, *(options[each] for each in _OPTIONS[kind]))
     elif kind == "c":
         output.write_bytes(export.to_c(tree, name, options["missing_input"]).encode())
-        written = Written(output, f"Include it and call {name}().", {"name": name})
+        written = Written(output, f"Include it and call {_entry(tree, name)}.", {"name": name})
     else:
         output.write_bytes(export.to_python(tree).encode())
         written = Written(output, "Import it and call predict(row).")
@@ -96,6 +100,10 @@ def command(model: Path, kind: str, output: Path, as_json: bool, form: Format, *
         )
     else:
         click.echo(f"Wrote {written.path}. {written.advice}")
+
+
+def _entry(tree: Tree, name: str) -> str:
+    return f"{name}_push() with each reading" if tree.recipe else f"{name}()"
 
 
 def _mpy(
@@ -156,7 +164,8 @@ def _arduino(tree: Tree, output: Path, name: str, form: Format, test: str | None
         )
     else:
         held = f"all {library.rows:,} test rows"
-    advice = f"Install it, #include <{name}.h> and call {name}().\nIts example, validate, holds {held}."
+    advice = f"Install it, #include <{name}.h> and call {_entry(tree, name)}."
+    advice += f"\nIts example, validate, holds {held}."
     return Written(output, advice, {"name": name, "test_rows": library.rows})
 
 

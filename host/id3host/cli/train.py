@@ -86,7 +86,7 @@ def _held_out(
         if test:
             with runs.open_for(model, test, form) as rows:
                 runs.say_notes(computer, rows.notes, rows.origin.name)
-                return runs.score_model(computer, replace(model, path=None), rows, train_rows=data.row_count)
+                return runs.score_model(computer, replace(model, path=None), rows)
         if isinstance(data, Windows) and data.label:
             with computer.saying(lambda _: None):
                 try:

@@ -19,6 +19,7 @@ from id3host.export import c_text
 from id3host.export.c import Header
 from id3host.export.c_form import Form, Int16Form
 from id3host.export.outline import splits, summary, template
+from id3host.export.windows import stream_sketch
 
 MARK = "author=id3"
 """The line of library.properties by which an earlier export is known."""
@@ -61,7 +62,7 @@ def to_arduino(
     if typecode not in ("f", "h"):
         raise ValueError(f"a sketch's typecode must be 'f' or 'h', not {typecode!r}")
     header = Header(tree, name, missing, noisy=True)
-    name, form = header.name, header.int16 if typecode == "h" else header.floats
+    name, form = header.name, header.int16 if typecode == "h" or header.recipe else header.floats
     given = _generated(form) if test is None else list(_read(tree, test))
     count = min(len(given), rows or _room(form))
     chosen = [given[at * len(given) // count] for at in range(count)]
@@ -83,6 +84,8 @@ def to_arduino(
         f"src/{name}.h": header.text(),
         "examples/validate/validate.ino": _sketch(form, chosen, origin),
     }
+    if header.recipe:
+        files["examples/stream/stream.ino"] = stream_sketch(name, header.recipe)
     return Library(name, files, count, len(given))
 
 

@@ -2,12 +2,13 @@
 
 from id3.model.nodes import Node
 from id3.tree import Tree
-from id3host.export import c_text
+from id3host.export import c_text, windows
 from id3host.export.answers import answer_of
 from id3host.export.c_form import Form, Int16Form, NoisyForm
 from id3host.export.c_names import Names
 from id3host.export.c_text import Part
 from id3host.export.outline import summary, template
+from id3host.recordings.recipe import Recipe
 
 
 def to_c(tree: Tree, name: str = "model", missing: int | None = None) -> str:
@@ -26,7 +27,8 @@ class Header:
         trees = [f"tree_{number + 1}" for number in range(len(tree.roots))]
         suffixes = ("predict", "totals", *trees, *self.answer.c_suffixes)
         taken = [form.infix + suffix for form in (Form, Int16Form, NoisyForm) for suffix in suffixes]
-        self.names = Names(tree, name, taken)
+        self.recipe = Recipe.from_bytes(tree.recipe, len(tree.columns)) if tree.recipe else None
+        self.names = Names(tree, name, [*taken, *(windows.SUFFIXES if self.recipe else ())])
         self.name = self.names.name
         self.floats, self.int16 = Form(self.names), Int16Form(self.names, missing)
 
@@ -40,6 +42,8 @@ class Header:
                 f" * {name}() takes a value for each field of {name}_row, and returns a "
                 f"{'label' if self.tree.labels else 'number'}.",
                 f" * A missing number is NAN, and a missing category {name}_missing.",
+                *[f" * Those fields are features of a window: give raw readings to {name}_push()."]
+                * bool(self.recipe),
                 " */",
                 f"#ifndef ID3_MODEL_{name}_H",
                 f"#define ID3_MODEL_{name}_H",
@@ -54,6 +58,7 @@ class Header:
             [f"/* The same for 16-bit integers, in the order of the fields. {absent} is missing. */"],
             *answer.c_predict(self.int16),
             *answer.c_details(self.int16),
+            *(self._stream(self.recipe) if self.recipe else []),
             *(self._with_noise() if self.noisy else []),
             ["#endif"],
         ]
@@ -67,6 +72,11 @@ class Header:
             cells = [f"values[{at}]" for at in range(len(fields))]
             parts.append(self._filling(f"{name}_array", [f"const float values[{len(cells)}]"], cells, call))
         return parts
+
+    def _stream(self, recipe: Recipe) -> list[Part]:
+        waiting = next(number for number in range(-1, -300, -1) if number not in self.names.label_numbers)
+        predict = [f"label = {self.int16.name('predict')}(features);"]
+        return windows.stream_parts(self.name, recipe, predict, waiting)
 
     def _with_noise(self) -> list[Part]:
         tree, parts, call = self.tree, [], f"((void)noise, {self.name}_predict(&row))"

@@ -1,29 +1,28 @@
 """The C that turns raw readings into a model's window features. device/templates/window.h does the sums."""
 
 import math
+from string import Template
 
-from id3host import shipped
 from id3host.export import c_text
-from id3host.export.outline import INDENT
+from id3host.export.c_text import Part
+from id3host.export.outline import INDENT, template
 from id3host.recordings.recipe import CHANGE, MEASURES, Measure, Recipe, Signal
 
 SUFFIXES = ("axes", "window", "waiting", "stream", "features", "push_samples", "push", "push_whole")
 """Of the names that this adds to a header."""
 
+_USUAL_PERIOD = 0.01
 
-def stream_parts(name: str, recipe: Recipe, predict: list[str], waiting: int) -> list[list[str]]:
+
+def stream_parts(name: str, recipe: Recipe, predict: list[str], waiting: int) -> list[Part]:
     """`predict` are statements that set `label` from `features`; `waiting` is a number that is no label."""
-    helpers = (shipped.TEMPLATES / "window.h").read_text(encoding="utf-8").splitlines()
+    takes = f"Take one reading, in the recordings' units. Return a label at each hop, else {name}_waiting."
     return [
-        helpers,
+        template("window.h").splitlines(),
         _state(name, recipe, waiting),
         _features(name, recipe),
         _push_samples(name, recipe, predict),
-        [
-            "/* Take one reading, in the recordings' units. Return a label at each hop, else "
-            f"{name}_waiting. */",
-            *_push(name, recipe, "push", "float"),
-        ],
+        [c_text.comment(takes), *_push(name, recipe, "push", "float")],
         [
             "/* The same for whole numbers, with no floating point. */",
             *_push(name, recipe, "push_whole", "int32_t"),
@@ -31,7 +30,20 @@ def stream_parts(name: str, recipe: Recipe, predict: list[str], waiting: int) ->
     ]
 
 
-def _state(name: str, recipe: Recipe, waiting: int) -> list[str]:
+def stream_sketch(name: str, recipe: Recipe) -> str:
+    period = recipe.period.length if recipe.period and recipe.period.known else None
+    readings = (
+        f"  reading[{at}] = analogRead(A0); {c_text.comment(axis)}" for at, axis in enumerate(recipe.axes)
+    )
+    return Template(template("stream.ino")).substitute(
+        name=name,
+        period=round(1e6 * (period or _USUAL_PERIOD)),
+        rate="as in the recordings" if period else "set this: the recordings did not state their rate",
+        readings="\n".join(readings),
+    )
+
+
+def _state(name: str, recipe: Recipe, waiting: int) -> Part:
     rate = f", at {recipe.period}" if recipe.period and recipe.period.known else ""
     counts = {"axes": len(recipe.axes), "window": recipe.size, "waiting": waiting}
     return [
@@ -52,7 +64,7 @@ def _state(name: str, recipe: Recipe, waiting: int) -> list[str]:
     ]
 
 
-def _features(name: str, recipe: Recipe) -> list[str]:
+def _features(name: str, recipe: Recipe) -> Part:
     names = {each: f"s{each.signal}_{each.place}" for feature in recipe.features for each in feature}
     signals = sorted({each.signal for each in names})
     body = [
@@ -62,8 +74,8 @@ def _features(name: str, recipe: Recipe) -> list[str]:
     for column, (feature, text) in enumerate(zip(recipe.features, recipe.names(), strict=True)):
         call = f"id3_{'ratio' if feature[1:] else 'clip'}({', '.join(names[each] for each in feature)})"
         body.append(f"features[{column}] = {call}; {c_text.comment(text)}")
-    parameters = f"const {name}_stream *stream, int16_t features[{len(recipe.features)}]"
-    return _function(f"void {name}_features({parameters})", body)
+    parameters = [f"const {name}_stream *stream", f"int16_t features[{len(recipe.features)}]"]
+    return c_text.function("void", f"{name}_features", parameters, body)
 
 
 def _measure(recipe: Recipe, measure: Measure) -> str:
@@ -74,7 +86,7 @@ def _measure(recipe: Recipe, measure: Measure) -> str:
     return f"id3_{MEASURES[place]}(&s{signal}{partner})"
 
 
-def _push_samples(name: str, recipe: Recipe, predict: list[str]) -> list[str]:
+def _push_samples(name: str, recipe: Recipe, predict: list[str]) -> Part:
     count = len(recipe.signals)
     body = [
         f"int16_t features[{len(recipe.features)}];",
@@ -87,10 +99,11 @@ def _push_samples(name: str, recipe: Recipe, predict: list[str]) -> list[str]:
         *predict,
         "return id3_smooth(label, stream->recent, ID3_SMOOTH, &stream->answered, &stream->shown);",
     ]
-    return _function(f"int {name}_push_samples({name}_stream *stream, const int16_t samples[{count}])", body)
+    parameters = [f"{name}_stream *stream", f"const int16_t samples[{count}]"]
+    return c_text.function("int", f"{name}_push_samples", parameters, body)
 
 
-def _push(name: str, recipe: Recipe, suffix: str, kind: str) -> list[str]:
+def _push(name: str, recipe: Recipe, suffix: str, kind: str) -> Part:
     def sample(at: int, signal: Signal) -> str:
         if signal.axis is None:
             return f"id3_magnitude({', '.join(f'samples[{n}]' for n in range(at - 3, at))})"
@@ -103,8 +116,5 @@ def _push(name: str, recipe: Recipe, suffix: str, kind: str) -> list[str]:
         *(f"samples[{at}] = {sample(at, signal)};" for at, signal in enumerate(recipe.signals)),
         f"return {name}_push_samples(stream, samples);",
     ]
-    return _function(f"int {name}_{suffix}({name}_stream *stream, const {kind} reading[{name}_axes])", body)
-
-
-def _function(head: str, body: list[str]) -> list[str]:
-    return [f"static inline {head} {{", *(INDENT + line for line in body), "}"]
+    parameters = [f"{name}_stream *stream", f"const {kind} reading[{name}_axes]"]
+    return c_text.function("int", f"{name}_{suffix}", parameters, body)
