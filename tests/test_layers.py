@@ -4,6 +4,7 @@ import ast
 import graphlib
 import itertools
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ LAYERS = ["", "model", "data", "learn", "score", "teach"]  # the first is the co
 ENTRANCES = {"id3.public", "id3.tree", "id3.model.methods"}
 # What the host may import besides `id3` itself.
 FOR_TOOLS = {
+    "id3.bytecode",
     "id3.columns",
     "id3.errors",
     "id3.files",
@@ -36,7 +38,7 @@ FOR_TOOLS = {
     "id3.teach.learner",
 }
 # Constants that mean the same wherever they are declared, besides those of `columns` and `nodes`.
-EVERYWHERE = {"HEADER", "MAGIC", "MOST_CLASSES", "NO_TOTAL", "SAW_MISSING"}
+EVERYWHERE = {"FILE_HEADER", "MAGIC", "MOST_CLASSES", "NO_TOTAL", "SAW_MISSING"}
 
 
 def parsed(folder):
@@ -68,6 +70,7 @@ def imports(source, package):
         waiting += [(child, inside) for child in ast.iter_child_nodes(node)]
 
 
+@cache
 def imports_of(name):
     path, source = LIBRARY[name]
     return list(imports(source, name if path.stem == "__init__" else name.rpartition(".")[0]))
@@ -84,7 +87,9 @@ def constants(name):
     for node in LIBRARY[name][1].body:
         if isinstance(node, ast.Assign) and ast.unparse(node.value).startswith("const("):
             exec(ast.unparse(node), scope)
-    return {key.lstrip("_"): value for key, value in scope.items() if key.isupper()}
+    imported = {taken for _, taken, _ in imports_of(name)}  # a module with both X and _X means two things
+    found = {key.lstrip("_"): value for key, value in scope.items() if key.isupper()}
+    return {key: value for key, value in found.items() if key not in imported}
 
 
 def test_imports_are_found_wherever_they_stand():
@@ -93,7 +98,6 @@ def test_imports_are_found_wherever_they_stand():
     assert "id3.tree" not in [module for module, *_ in imports_of("id3.model.nodes")]  # only for types
 
 
-@pytest.mark.xfail(reason="not every layer is rebuilt yet")
 def test_a_file_imports_only_from_its_own_layer_and_those_above():
     wrong = {
         f"{name} imports {module}"
@@ -104,7 +108,6 @@ def test_a_file_imports_only_from_its_own_layer_and_those_above():
     assert not wrong, "\n".join(sorted(wrong))
 
 
-@pytest.mark.xfail(reason="not every layer is rebuilt yet")
 def test_no_import_runs_in_a_circle():
     try:
         graphlib.TopologicalSorter({name: {m for m, *_ in imports_of(name)} for name in LIBRARY}).prepare()
@@ -135,11 +138,10 @@ def test_constants_declared_twice_agree():
                 compared += 1
                 if values[one][key] != values[other][key]:
                     wrong[key] |= {one: values[one][key], other: values[other][key]}
-    assert not dict(wrong)
+    assert not wrong, "\n".join(f"{key}: {found}" for key, found in wrong.items())
     assert compared > 100
 
 
-@pytest.mark.xfail(reason="not every layer is rebuilt yet")
 def test_the_host_imports_only_public_names():
     wrong = {
         f"{name} imports {taken or 'all'} from {module}"

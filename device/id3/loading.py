@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .tree import Tree
 
 _MAGIC = const(b"\x89id3")
-_HEADER = const("<4s4H5I")
+_FILE_HEADER = const("<4s4H5I")
 _HEADER_SIZE = const(32)
 _UNUSED = const(3)
 _THRESHOLD = const(1)
@@ -47,7 +47,7 @@ def read(file: "Any", make: "type[Tree]") -> "Tree":
     size = file.seek(0, 1)
     file.seek(0)
     require(size > _HEADER_SIZE)
-    _, _, soft, width, classes, *lengths = struct.unpack(_HEADER, file.read(_HEADER_SIZE))
+    _, _, soft, width, classes, *lengths = struct.unpack(_FILE_HEADER, file.read(_HEADER_SIZE))
     length = lengths.pop()
     require(size == _HEADER_SIZE + 4 * sum(lengths, 3 * width) + length + 4)
     shapes = array("I", file.read(12 * width))

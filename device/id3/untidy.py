@@ -78,6 +78,7 @@ def _code_of_word(column: "Any", word: str) -> int:
     code = column.codes.get(trim(word))
     if code:
         return code
+    folded: dict[str, int]
     count, folded = getattr(column, "_folded", (-1, {}))
     if count != len(column.categories):
         count = len(column.categories)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..tree import Tree
 
 _MAGIC = const(b"\x89id3")
-_HEADER = const("<4s4H5I")
+_FILE_HEADER = const("<4s4H5I")
 _NEWEST = const(2)
 _ENOENT = const(2)
 
@@ -123,6 +123,6 @@ def _format_1(tree: "Tree") -> "list[Any]":
     body: list[Any] = [array("I", tree.roots), tree.nodes, tree.counts, tree.extras, text]
     lengths = [len(part) for part in body]
     return [
-        struct.pack(_HEADER, _MAGIC, 1, tree.soft, len(tree.columns), len(tree.labels), *lengths),
+        struct.pack(_FILE_HEADER, _MAGIC, 1, tree.soft, len(tree.columns), len(tree.labels), *lengths),
         shapes,
     ] + body
