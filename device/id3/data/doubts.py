@@ -108,7 +108,8 @@ def _check_for_numbers(
     """Refuse a column that looks like numbers spoiled by a few words, the `first` of them on `line`."""
     numbers = others = commas = word_cells = 0
     for word, count in zip(words, uses):
-        key = key_of_text(word.replace(",", ".").encode())
+        bare = word.replace("\u2212", "").strip("()-") if "." in word else word  # as accounts write negatives
+        key = key_of_text(bare.replace(",", ".").encode())
         if key:
             numbers += 1
             commas += "," in word

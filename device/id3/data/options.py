@@ -84,7 +84,7 @@ def _listed(source: "Any", options: "dict[str, Any]", name: str) -> "list[tuple[
     if given is None or isinstance(given, bool):
         given = range(len(source.names) if given else 0)
     try:
-        columns = [given] if isinstance(given, (str, int)) else list(given)
+        columns: Any = [given] if isinstance(given, (str, int)) else list(given)
     except TypeError:
         columns = [None]
     if None in columns:

@@ -82,8 +82,8 @@ class Table:
         """Free the rows now, in RAM or on flash, instead of when the table is collected."""
         if self.busy:
             raise ValueError("the table cannot be closed while it is being trained on")
-        for part in (self.store, self.owns_source and self.source, self.lows, self.highs):
-            if hasattr(part, "close"):
+        for part in (self.store, self.source if self.owns_source else None, self.lows, self.highs):
+            if part is not None and hasattr(part, "close"):
                 part.close()
         self.store = self.source = None
 
@@ -157,7 +157,8 @@ def _fill(status: Status, table: Table, options: "dict[str, Any]") -> "Steps":
 
     def steps() -> "Steps":
         while True:
-            keep, declared = options.get("keep"), {}
+            keep = options.get("keep")
+            declared: dict[int, Any] = {}
             table.source, table.keep, table.fields = source, keep and bytes(keep), range(len(source.names))
             if options:
                 from .options import choose

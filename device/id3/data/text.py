@@ -39,7 +39,7 @@ _LINE = const(2)
 _FIELDS = const(3)  # 0 asks only how many cells the next line has
 _COMMENT = const(4)  # a line is a comment if it starts with # and a byte below this
 _BLANKS = const(5)  # is a row of blank cells a row?
-_HEADER = const(6)  # its length + 1, or 0
+_HEADER_SIZE = const(6)  # its length + 1, or 0
 _UNENDED = const(7)  # set if the one row returned ends in NUL, or in nothing
 _SKIPPED = const(8)
 _FIRST_SKIPPED = const(9)  # its line
@@ -121,7 +121,7 @@ class _TextScan(Scan):
         self.done, state[_LINE] = source.start
         if source.names:
             state[_FIELDS], state[_BLANKS], state[_COMMENT] = len(source.names), self.label_slot < 0, 33
-        state[_HEADER] = len(source.header) + 1 if source.header else 0
+        state[_HEADER_SIZE] = len(source.header) + 1 if source.header else 0
         self.file = open_file(source.path)
         self.file.seek(self.done)
         return self
@@ -343,7 +343,7 @@ def _split(
             if not fields:
                 return filled
             unlike = at - first  # counts down to 1 if this is the header again
-            if unlike == state[_HEADER]:
+            if unlike == state[_HEADER_SIZE]:
                 while unlike > 1 and header[unlike - 2] == text[first + unlike - 2]:
                     unlike -= 1
             fits = int(field >= fields and filled <= fields)

@@ -115,6 +115,7 @@ def test_bad_files_are_refused_by_cause():
         ("My data, 2024\nx,z,y\n1,2,a\n", "title"),
         ("x,x,y\n1,2,a\n", "two columns are called 'x'"),
         ("x,y\n" + numbers + "l0.5,a\n", "line 32, column 'x': 'l0.5' is not a number"),
+        ("x,y\n1.5,a\n(2.5),b\n\u22123.5,b\n", "line 3, column 'x': '(2.5)' is not a number"),
         ("x;y\n1,5;a\n2;b\n", "line 2, column 'x': '1,5' has a comma"),
         ('x,y\n"1,a\n2,b\n', "line 2: a quote is never closed"),
         ('x,y\n"a"b,c\n', "line 2: text after a closing quote"),
