@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -231,3 +232,11 @@ def test_a_large_module_compiles(tmp_path):
     path = tmp_path / "large.py"
     path.write_text("".join(f"def f{n % 9}(x):\n    return x[{n}] < {n}\n" for n in range(6000)))
     assert build(path, Target("armv6m"))[1].startswith(b"M\x06")
+
+
+def test_the_wheel_has_every_folder():
+    listed = re.findall(r'^    "(id3[\w.]*)",$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)
+    for top in (ROOT / "device/id3", ROOT / "host/id3host"):
+        assert {".".join(path.parent.relative_to(top.parent).parts) for path in top.rglob("*.py")} <= set(
+            listed
+        )
