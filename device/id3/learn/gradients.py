@@ -23,7 +23,10 @@ UNIT = const(32)  # of a class's score, for log odds of 1
 TARGET_UNIT = const(8192)  # of a target, likewise
 MIDDLE = const(32768)  # the target of a row that needs no change
 _MOST_ROWS = const(16384)  # in a sample
-_FULL_RATE = const(16 << 9)  # at which a row in doubt has a weight of 16
+_TARGET_ROWS = const(_MOST_ROWS * 7 >> 3)
+_ONE = const(512)  # the rate at which a number's row, or one whose class is in doubt, has a weight of 1
+_FULL_RATE = const(8 * _ONE)
+_HEAVIEST = const(256)  # a sample's weights then add up to 22 bits at most
 _ODDS = const(300)  # a score this far below the best has no chance
 _ZERO = const(1 << 29)  # added to every score, which may be negative
 _NO_VALUE = const(1 << 16)
@@ -45,7 +48,9 @@ _SCORES = const(10)  # for each row
 _CLASSES = const(11)
 _COLUMNS = const(12)
 _STEP = const(13)
-_BASES = const(14)  # then a weight for each class
+_ROOM = const(14)  # bytes of the buffer
+_MOST = const(15)  # rows
+_BASES = const(16)  # then each class's weight, in 256ths of the average row's
 
 
 class Residuals:
@@ -57,7 +62,7 @@ class Residuals:
     weight = 0  # of all the rows
     heft = 0  # 256 times the weight of a row that the model is in doubt about
 
-    def __init__(self, table: "Table", random: "Random", options: "dict[str, Any]") -> None:
+    def __init__(self, table: "Table", random: "Random", class_weights: "Any") -> None:
         self.table, self.random = table, random
         self.columns, self.sizes, self.missing = table.columns, table.sizes, table.missing
         self.lows, self.highs, self.label_name = table.lows, table.highs, table.label_name
@@ -66,48 +71,40 @@ class Residuals:
         self.row_count = self.most = min(rows, _MOST_ROWS)
         self.odds = array("H", bytes(2 * _ODDS + 2))
         _tabulate(self.odds)
-        weights = [1] * (classes or 1)
-        self.bases, self.labels = [MIDDLE], [0]
-        full = 1 << 9
+        self.bases, self.labels, self.full, weights = [MIDDLE], [0], _ONE, [256]
         if classes:
-            masses = [count * weight for count, weight in zip(table.class_counts, weights)]
-            most = max(masses)
-            self.bases = [-sum([odds * most >> 15 > mass for odds in self.odds]) for mass in masses]
-            self.labels = [label for label in range(classes) if masses[label]]
-            if classes == 2:
-                self.bases, self.labels = [0, self.bases[1] - self.bases[0]], [1]
-            full = _FULL_RATE
-        self.full = full
-        self.rates = [min(self.full, 448 * self.most // rows) if rows > self.most else self.full] * len(
-            weights
-        )
+            weights = self._weigh_classes(class_weights)
+        rate = self.full if rows == self.most else min(self.full, _ONE * _TARGET_ROWS // rows)
+        self.rates = [rate] * len(weights)
         scores = classes if classes > 2 else 1
         self.job = job = words(_BASES)
         job.extend(array("I", [_ZERO + base for base in self.bases[-scores:]] + weights))
-        job[_SCORES], job[_CLASSES], job[_COLUMNS] = scores, classes, len(table.sizes)
+        job[_SCORES], job[_CLASSES], job[_COLUMNS], job[_MOST] = scores, classes, len(table.sizes), self.most
+        # Scores that do not fit are worked out afresh for each tree. A sample that does not goes to flash.
         room = self.memory >> 2 if HEAP or table.store.on_flash else 1 << 28
-        job[_REMEMBERED] = min(rows, room // (4 * scores))
+        job[_REMEMBERED] = min(rows, (room << table.store.on_flash) // (4 * scores))
         self.scores = words((job[_REMEMBERED] + 1) * scores)
         self.width = len(table.sizes) + 4
         self.buffer = bytearray(self.width * max(1, min(self.most, room // self.width)))
+        job[_ROOM] = len(self.buffer)
         self.store = table.store
 
-    def draw(self, grower: "Any", label: int) -> "Steps":
+    def draw(self, label: int, nodes: array, extras: array, trees: "list[int]") -> "Steps":
         """Weigh the rows for a tree that adds to the score of `label`. Return whether any are left."""
         job, rates = self.job, self.rates
-        job[_LABEL], job[_STEP], job[_TREES] = label, self.step, len(grower.roots)
-        roots = array("I", grower.roots)
+        job[_LABEL], job[_STEP], job[_TREES] = label, self.step, len(trees)
+        roots = array("I", trees)
         if not self.table.classes and not self.weight:
             self.bases[0] = yield from self._mean()
             job[_BASES] = _ZERO + self.bases[0]
         while True:
             rate = job[_RATE] = rates[label]
-            yield from self._pass(grower.nodes, grower.extras, roots)
+            yield from self._pass(nodes, extras, roots)
             job[_NEW_TREES] = len(roots)
             kept = job[_KEPT]
             if kept <= self.most:
                 break
-            rates[label] = rate * (7 * self.most >> 3) // kept
+            rates[label] = max(1, rate * _TARGET_ROWS // kept)
         if kept < self.most >> 1:
             rates[label] = min(self.full, rate + (rate >> 1) + 1)
         self.row_count, self.weight, self.heft = kept, job[_TOTAL_WEIGHT], rate >> 1
@@ -117,6 +114,21 @@ class Residuals:
         if self.store is not self.table.store:
             self.store.close()
         self.store = self.table.store
+
+    def _weigh_classes(self, given: "Any") -> "list[int]":
+        """Choose each class's base score and the rate that suits the weights; return these."""
+        counts, rows = self.table.class_counts, self.table.row_count
+        weights = [256] * len(counts)
+        if given:
+            weights = [max(1, (weight * rows << 8) // given.total) for weight in given.by_label]
+        masses = [count * weight for count, weight in zip(counts, weights)]
+        most = max(masses)
+        self.bases = [-_log_ratio(self.odds, (mass << 15) // most) for mass in masses]
+        self.labels = [label for label, mass in enumerate(masses) if mass]
+        if len(counts) == 2:
+            self.bases, self.labels = [0, self.bases[1] - self.bases[0]], [1]
+        self.full = min(_FULL_RATE, (_HEAVIEST * _ONE << 8) // max(weights))
+        return weights
 
     def _mean(self) -> "Steps":
         store, total = self.table.store, 0
@@ -142,19 +154,7 @@ class Residuals:
                     spilled.file.write(buffer)
                     job[_FILLED] = 0
                 first = _weigh(
-                    cells,
-                    order,
-                    first,
-                    last,
-                    job,
-                    self.scores,
-                    nodes,
-                    extras,
-                    roots,
-                    self.odds,
-                    buffer,
-                    len(buffer),
-                    self.most,
+                    cells, order, first, last, job, self.scores, nodes, extras, roots, self.odds, buffer
                 )
                 yield
         store.end()
@@ -176,6 +176,15 @@ def _tabulate(odds: ptr16):
 
 
 @micropython.viper
+def _log_ratio(odds: ptr16, share: int) -> int:
+    """Return -UNIT * log(share / 32768)."""
+    at = 0
+    while odds[at] > share:
+        at += 1
+    return at
+
+
+@micropython.viper
 def _add_up(cells: ptr8, order: ptr32, first: int, last: int, label_at: int) -> int:
     total = 0
     for at in range(first, last):
@@ -186,7 +195,7 @@ def _add_up(cells: ptr8, order: ptr32, first: int, last: int, label_at: int) -> 
 @micropython.viper
 def _weigh(
     cells: ptr8, order: ptr32, first: int, last: int, job: ptr32, scores: ptr32,
-    nodes: ptr32, extras: ptr32, roots: ptr32, odds: ptr16, buffer: ptr8, room: int, most: int
+    nodes: ptr32, extras: ptr32, roots: ptr32, odds: ptr16, buffer: ptr8,
 ) -> int:  # fmt: skip
     """Bring rows' scores up to date, and copy those that have weight. Return where to go on from."""
     count = job[_SCORES]
@@ -200,6 +209,8 @@ def _weigh(
     filled = job[_FILLED]
     kept = job[_KEPT]
     index = job[_ROW]
+    room = job[_ROOM]
+    most = job[_MOST]
     effort = 4000
     while first < last and effort > 0 and (filled < room or kept >= most):
         row = order[first]
@@ -247,7 +258,7 @@ def _weigh(
             if actual - 1 == label:
                 miss = 32768 - miss
             hit = 32768 - miss if miss < 24576 else 8193  # which keeps a step under 4
-            weight = (miss * hit >> 17) * (rate * job[_BASES + count + actual - 1])
+            weight = (miss * hit >> 17) * (rate * job[_BASES + count + actual - 1] + 255 >> 8)
         else:
             weight = rate << 11
         dice = dice * 1229 + 1 & 0xFFFFF

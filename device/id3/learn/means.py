@@ -10,6 +10,7 @@ from array import array
 from ..errors import refuse
 from ..viper import const, micropython, ptr8, ptr32
 from .grow import NODE_COUNT, Grower
+from .search import END, START
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 
 # As in `search`: kernels see only their own module's constants.
 _COST = const(10)
-_START = const(13)
-_END = const(14)
 _FIRST_ROW = const(24)
 _LAST_ROW = const(25)
 _LOT_END = const(28)
@@ -70,7 +69,7 @@ class MeanGrower(Grower):
     prior = 0  # a weight that each side of a test has at the mean of both
     variance = 0  # of the open node's numbers
     root_variance = 0
-    asked = 0  # of its test
+    asked = gain = 0  # of its test
 
     def __init__(self, table: "Any", columns: "Any", options: "dict[str, Any]", **settings: "Any") -> None:
         if options["split"] == "multiway":
@@ -83,7 +82,7 @@ class MeanGrower(Grower):
         self.search.work[_WEIGHTED] = hasattr(table, "weight")
         self.means, self.weights = array("H"), array("I")
 
-    def price(self) -> int:
+    def price(self, weight: int) -> int:
         return -1
 
     def grow(self, status: "Status") -> "Steps":
@@ -98,7 +97,7 @@ class MeanGrower(Grower):
     def examine(self, node: int) -> "Steps":
         """Measure the open node, and return whether a test could repay its price."""
         table, work = self.table, self.search.work
-        start, end = work[_START], work[_END]
+        start, end = work[START], work[END]
         shift = _clear(work, table.weight if work[_WEIGHTED] else end - start)
         for cells, order, first, last in table.store.spans(start, end):
             _measure(cells, order, first, last, len(table.sizes), work)
@@ -112,14 +111,14 @@ class MeanGrower(Grower):
         self.variance = (error << 2 * shift) // weight
         if not node:
             self.root_variance = self.variance
-        self.asked = self.price()
+        self.asked = self.price(weight)
         _focus(work, error >> 24, error & 0xFFFFFF)
         return error << 2 * shift > max(self.asked, 0)
 
     def accept(self, node: int) -> bool:
         work = self.search.work
         shift = work[_DROP]
-        gain = _NO_GAIN - work[_COST] << 2 * (shift + _NO_ZOOM) >> 2 * work[_ZOOM]
+        self.gain = gain = _NO_GAIN - work[_COST] << 2 * (shift + _NO_ZOOM) >> 2 * work[_ZOOM]
         doubts = 0 if gain > self.asked else self.tests[-1][1] + 1
         if doubts > self.doubts:
             return False

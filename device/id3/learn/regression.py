@@ -7,7 +7,6 @@ from ..model.values import Answer, as_quantity
 from ..viper import const
 from .identifiers import usable
 from .means import MeanGrower
-from .search import LEAST
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -17,12 +16,12 @@ if TYPE_CHECKING:
     from ..steps import Status, Steps
     from ..tree import Tree
 
-# What `auto` asks of a test, in 16ths of the variance: where it stands, and in the whole table.
-_LOCAL_PRICE = const(128)
-_TABLE_PRICE = const(3)
-_DOUBTS = const(1)
-_PRIOR_ROWS = const(8)  # a test on this many rows moves the answer half way to each side's mean
-_LEAST = const(2)
+_PRICE = const(10)  # what `auto` asks of a test, in variances
+_FEW_ROWS = const(8)  # with this many, half of it: a test that leaves no error is then enough
+_TABLE_SHARE = const(4)  # and 2 ** -this of the whole table's variance
+_DOUBTS = const(2)
+_WHOLLY = const(128)
+_CAUTION = const(8)  # a test that saves this many times the noise moves answers half way to its sides' means
 
 
 def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps":
@@ -31,8 +30,6 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
     else:
         columns, notes = usable(table)
         grower = _CautiousAverager(table, columns, options)
-        grower.search.work[LEAST] = _LEAST
-        grower.doubts, grower.prior_rows = _DOUBTS, _PRIOR_ROWS
     status.begin("training", table.row_count)
     yield from grower.grow(status)
     tree = yield from grower.model()
@@ -44,7 +41,7 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
 class Averager(MeanGrower):
     """A leaf's value is how far its mean is from the table's, until `conclude` has made it a quantity."""
 
-    prior_rows = 0
+    trusts: "Any" = None
 
     def __init__(self, table: "Table", columns: "Any", options: "dict[str, Any]", **settings: "Any") -> None:
         super().__init__(table, columns, options, **settings)
@@ -57,9 +54,9 @@ class Averager(MeanGrower):
         for index, mean in enumerate(means):
             at = 4 * (root + index)
             if nodes[at] & 7:
-                rows, child = self.weights[index], nodes[at + 1] - root
+                trust, child = self.trusts[index] if self.trusts else _WHOLLY, nodes[at + 1] - root
                 for side in child, child + 1:
-                    values[side] = values[index] + (means[side] - mean) * rows // (rows + self.prior_rows)
+                    values[side] = values[index] + (means[side] - mean) * trust // _WHOLLY
             else:
                 nodes[at + 2] = NO_VALUE + values[index]
             if not index & 63:
@@ -80,5 +77,29 @@ class Averager(MeanGrower):
 
 
 class _CautiousAverager(Averager):
-    def price(self) -> int:
-        return _LOCAL_PRICE * self.variance + _TABLE_PRICE * self.root_variance >> 4
+    """Prunes as it grows, and follows a test only as far as it stands out from the noise left below it."""
+
+    doubts = _DOUBTS
+
+    def __init__(self, table: "Table", columns: "Any", options: "dict[str, Any]") -> None:
+        super().__init__(table, columns, options)
+        self.trusts = bytearray()  # by node, in 128ths
+        self.errors = [[0, 0, 0]]  # for each test above the open node: its gain, its error, and what is saved
+
+    def price(self, rows: int) -> int:
+        return (_PRICE * self.variance + (self.root_variance >> _TABLE_SHARE)) * rows // (rows + _FEW_ROWS)
+
+    def accept(self, node: int) -> bool:
+        if not super().accept(node):
+            return False
+        self.errors.append([self.gain, self.variance * self.weights[node], self.gain])
+        return True
+
+    def finish(self, node: int) -> None:
+        super().finish(node)
+        gain, error, saved = self.errors.pop()
+        if self.nodes[4 * node] & 7:
+            self.errors[-1][2] += saved
+            noise = _CAUTION * max(0, error - saved) // self.weights[node]
+            self.trusts.extend(bytes(max(0, node + 1 - len(self.trusts))))
+            self.trusts[node] = _WHOLLY - _WHOLLY * noise // (gain + noise + 1)

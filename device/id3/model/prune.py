@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..tree import Tree
 
 _NODES_A_STEP = const(64)
+_GUESSES = const(5)
 _MOST_ERRORS = const(1 << 22)
 
 
@@ -183,20 +184,32 @@ def fit(tree: "Tree", max_bytes: int) -> "Steps":
 
     if size(tree) <= max_bytes:
         return tree
-    by_nodes = _can_be_cut(tree)
-    best, least = None, len(tree.roots) if by_nodes else 1
-    low, high = least - 1, (tree.node_count if by_nodes else len(tree.roots)) + 1
-    amount = high - 1
+    by_nodes, trees, nodes = _can_be_cut(tree), len(tree.roots), tree.node_count
+    best, low, high = None, trees - 1 if by_nodes and tree.answer else 0, (nodes if by_nodes else trees) + 1
+    amount, before, needed_before, guesses = max(low + 1, min(high - 1, max_bytes)), 0, 0, _GUESSES
     while low + 1 < high:
-        smaller = (yield from cap(tree, amount)) if by_nodes else first_trees(tree, amount)
+        kept = len(tree.roots) if by_nodes else amount
+        # Voters cut to under a third of their size do worse than fewer and fuller ones.
+        while by_nodes and not tree.answer and kept > 1 and (kept - 1) ** 2 * nodes > 3 * trees**2 * amount:
+            kept -= 1 + (kept & 1)
+        smaller = first_trees(tree, kept) if kept < len(tree.roots) else tree
+        if by_nodes:
+            smaller = yield from cap(smaller, amount)
         model = lean(smaller)
         yield
         needed = size(model)
-        if needed <= max_bytes:
-            low, best = amount, model
-        else:
+        if needed > max_bytes:
             high, tree = amount, smaller
-        amount = (low + high) >> 1
+        else:
+            low, best = amount, model
+            if max_bytes - needed < max_bytes >> 7:
+                break
+        # A trial is slow, and size is nearly a straight line: follow that before falling back on halves.
+        guess, guesses = (low + high) >> 1, guesses - 1
+        if guesses > 0 and needed != needed_before:
+            guess = amount + (max_bytes - needed) * (amount - before) // (needed - needed_before)
+        amount, before, needed_before = max(low + 1, min(guess, high - 1)), amount, needed
+        model = smaller = None
         yield
     if not best:
         raise ValueError("%s is too few: the least model takes %d" % (option("max_bytes", max_bytes), needed))
