@@ -39,7 +39,7 @@ _LEFT_WEIGHT = const(_SUMS + 2 * _SUM_SIZE + _LEFT)
 
 # No entropy is needed, so these take the place of terms in `work`. First what `_measure` adds up,
 _SUM = const(100)
-_WEIGHT = const(101)
+_MASS = const(101)
 _DROPPED = const(102)
 _HIGHS = const(103)  # the squares, by halves of a number: high * high, high * low and low * low
 _MIXED = const(104)
@@ -103,7 +103,7 @@ class MeanGrower(Grower):
             _measure(cells, order, first, last, len(table.sizes), work)
             if last - first < end - start:
                 yield
-        half, total, weight = 8 - (shift >> 1), work[_SUM], work[_WEIGHT]
+        half, total, weight = 8 - (shift >> 1), work[_SUM], work[_MASS]
         error = ((work[_HIGHS] << half) + 2 * work[_MIXED] << half) + work[_LOWS] - total * total // weight
         node -= self.root
         self.means[node] = ((total << shift) + work[_DROPPED] + (weight >> 1)) // weight
@@ -178,7 +178,7 @@ def _measure(cells: ptr8, order: ptr32, first: int, last: int, label_at: int, wo
         highs += weight * high * high
         mixed += weight * high * low
         lows += weight * low * low
-    work[_WEIGHT] += weights
+    work[_MASS] += weights
     work[_SUM] += total
     work[_DROPPED] += dropped
     work[_HIGHS] += highs
@@ -198,7 +198,7 @@ def _focus(work: ptr32, high: int, low: int):
         low <<= 2
         zoom += 1
     work[_ZOOM] = zoom
-    weight = work[_WEIGHT]
+    weight = work[_MASS]
     bits = 30
     while weight >> (30 - bits):
         bits -= 1
@@ -247,11 +247,11 @@ def _cost(work: ptr32) -> int:
     """A side that is `off` from its share of the sum saves off ** 2 / its weight, and so does the other."""
     off = work[_LEFT_SUM]
     light = work[_LEFT_WEIGHT]
-    heavy = work[_WEIGHT] - light
+    heavy = work[_MASS] - light
     if light > heavy:
         off = work[_SUM] - off
         heavy = light
-        light = work[_WEIGHT] - heavy
+        light = work[_MASS] - heavy
     off -= light * work[_MEAN] + (light * work[_FRACTION] >> work[_FRACTION_BITS])
     if off < 0:
         off = 0 - off

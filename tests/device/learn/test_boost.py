@@ -86,11 +86,11 @@ def test_a_curve_is_followed_closely():
 
 
 def test_the_bytes_do_not_depend_on_memory():
-    for name, options in (("penguins", {}), ("iris", {"label": "petal_width"})):
+    for name, options in (("penguins", {}), ("penguins", {"label": "year", "label_type": float})):
         models = []
         for memory in None, 2048:
             with id3.read_csv(dataset(name), memory=memory, **options) as rows:
-                assert memory or not rows.store.on_flash
+                assert rows.store.on_flash == bool(memory)
                 models += [id3.train(rows, "boost", trees=3).to_bytes() for _ in range(2)]
         assert len(set(models)) == 1
 

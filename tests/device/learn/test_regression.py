@@ -83,7 +83,7 @@ def test_flash_gives_the_same_bytes():
     for algorithm in "auto", "cart", "forest":
         models = set()
         for memory in None, 2048:
-            with id3.read_csv(dataset("iris"), memory=memory, label="petal_width") as rows:
+            with id3.read_csv(dataset("penguins"), memory=memory, label="year", label_type=float) as rows:
                 assert rows.store.on_flash == bool(memory) and not rows.classes
                 models.add(id3.train(rows, algorithm, max_depth=4).to_bytes())
         assert len(models) == 1
