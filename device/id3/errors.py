@@ -33,6 +33,8 @@ def option(name: str, value: "Any" = None) -> str:
     if is_type:
         value = value.__name__
     if as_flags:
+        if value is False:
+            name, value = "no_" + name, None
         return "--" + name.replace("_", "-") + ("" if value is None else " %s" % (value,))
     return name + "=" + ("" if value is None else value if is_type else repr(value))
 

@@ -24,6 +24,7 @@ OPTIONS: "dict[str, tuple[Any, ...]]" = {
     "population": (int, 2, 1000),
     "patience": (int, 1, 1 << 29),
     "prefer": (str, "size", "accuracy"),
+    "false_alarms": (float, 0, 0.5),
 }
 COMMON = {
     "max_depth": None,
@@ -66,6 +67,12 @@ def _evolve() -> "Any":
     return learn
 
 
+def _anomaly() -> "Any":
+    from .anomaly import learn
+
+    return learn
+
+
 # Each algorithm's learner, and the options that it takes besides COMMON, with their defaults.
 ALGORITHMS: "dict[str, tuple[Any, dict[str, Any]]]" = {
     "auto": (_auto, {"criterion": "entropy", "split": None}),
@@ -77,6 +84,7 @@ ALGORITHMS: "dict[str, tuple[Any, dict[str, Any]]]" = {
         _evolve,
         {"generations": None, "seconds": None, "population": 20, "patience": 40, "prefer": "size"},
     ),
+    "anomaly": (_anomaly, {"false_alarms": 0.02}),
 }
 
 
@@ -84,7 +92,7 @@ FOR_NUMBERS = ("auto", "cart", "forest", "boost")
 
 
 def learner(algorithm: str, for_number: bool) -> "Any":
-    if not for_number or algorithm in ("forest", "boost"):
+    if not for_number or algorithm in ("forest", "boost", "anomaly"):
         return ALGORITHMS[algorithm][0]()
     if algorithm not in FOR_NUMBERS:
         raise ValueError(

@@ -19,6 +19,12 @@ class Methods:
 
         return predict_proba(self, row)
 
+    def anomaly_score(self: "Any", row: "Any") -> float:
+        """Return how strange a row is to an anomaly model: above 1, `predict` calls it an anomaly."""
+        from .anomaly import anomaly_score
+
+        return anomaly_score(self, row)
+
     def predictor(
         self: "Any", typecode: str = "f", missing: "int | None" = None, scaled: bool = False
     ) -> "tuple[array, Callable[[], Any]]":

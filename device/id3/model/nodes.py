@@ -208,7 +208,9 @@ def set_value(tree: "Tree", index: int, value: int) -> None:
 
 
 def tested(tree: "Tree") -> "list[int]":
-    """Return the indexes of the columns that some node tests, in order."""
+    """Return the indexes of the columns that some node tests, or that the answer reads, in order."""
+    if tree.answer and not tree.answer.summed:
+        return tree.answer.columns_read()
     nodes = tree.nodes
     return sorted({nodes[at] >> 16 for at in range(0, len(nodes), 4) if nodes[at] & 7})
 

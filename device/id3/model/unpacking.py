@@ -51,6 +51,10 @@ def read(file: "Any", make: "type[Tree]") -> "Tree":
 
 
 def _answer(kind: int, numbers: "list[int]") -> "Any":
+    if kind == 3:
+        from .anomaly import States
+
+        return States(numbers)
     from .values import Quantity, Scores
 
     return (Scores, Quantity)[kind - 1](numbers)

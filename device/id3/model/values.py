@@ -40,6 +40,10 @@ class Answer:
         """Return each row's decision: see `rows`."""
         raise NotImplementedError
 
+    def columns_read(self) -> "list[int]":
+        """Return `nodes.tested`, where the totals do not decide."""
+        raise NotImplementedError
+
     def probabilities(self, tree: "Tree", cells: array) -> "dict[Any, float]":
         """Return `predict_proba` for one row of keys and codes."""
         raise ValueError("this model has no probabilities for '%s': use predict" % tree.label_name)

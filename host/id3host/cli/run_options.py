@@ -170,6 +170,8 @@ def open_data(
     """Clean a file, or cut recordings into windows, to learn from with these options."""
     if roles.no_label and (roles.label or "label_type" in options):
         raise click.UsageError(f"--no-label does not go with {'--label' if roles.label else '--label-type'}")
+    if roles.no_label or "false_alarms" in options:  # which no other algorithm has a use for
+        options.setdefault("algorithm", "anomaly")
     if cut.window:
         if roles.categorical or roles.numeric or options.get("label_type") == "float":
             raise click.UsageError("with --window, the columns are readings and the labels are classes")

@@ -1,0 +1,156 @@
+"""Puts an anomaly model's columns on one scale: levels, of which a column's spread is 32 to 63."""
+
+from array import array
+
+from ..columns import UNUSED, Column
+from ..data.store import tally_cells
+from ..keys import ZERO, integers
+from ..model.anomaly import MIDDLE, NO_BASE, RECORDS, SLOTS, STATE_SIZE, WATCHED, new_work, to_levels
+from ..viper import const, words
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..data.table import Table
+    from ..steps import Steps
+
+# What a missing value costs, in eighths: as much as a usual one if healthy rows had any, else far more.
+_USUAL = const(8)
+_NEVER_MISSING = const(8 * 32)
+_TAIL = const(64)  # one row in this many, at each end, may be a glitch
+
+
+class Scales:
+    """`head` is a model's numbers up to its states, and `levels[starts[n] + cell]` a cell's level."""
+
+    def __init__(self, table: "Table") -> None:
+        self.table = table
+        self.columns = [Column(column.name, UNUSED) for column in table.columns]
+        self.head = array("H", [0] * RECORDS)
+        self.head[STATE_SIZE] = 1
+        self.levels, self.starts = array("H"), array("I")
+        self.spreads: list[int] = []  # 0 for words
+
+    def add(self, index: int) -> "Steps":
+        """Watch a column, unless it is empty."""
+        table, column = self.table, self.table.columns[index]
+        tally = words(table.sizes[index])
+        for cells, order, first, last in table.store.spans(0, table.row_count):
+            tally_cells(cells, order, first, last, index, tally)
+            yield
+        if column.kind == UNUSED or tally[0] == table.row_count:
+            return
+        if column.kind:
+            choices, spread, scale, levels = (
+                len(column.categories) + 1,
+                0,
+                [0, NO_BASE >> 15, 0],
+                range(len(tally)),
+            )
+        else:
+            highs = table.highs[index]
+            lows = table.lows[index] or array("I", (column.low,)) + highs
+            choices, (spread, scale, levels) = 0, _fit(lows, highs, tally)
+        self.columns[index] = column
+        self.head.extend(array("H", [index, choices, _USUAL if tally[0] else _NEVER_MISSING] + scale))
+        self.head[WATCHED] += 1
+        self.head[STATE_SIZE] += choices or 2
+        self.starts.append(len(self.levels))
+        self.levels.extend(array("H", levels))
+        self.spreads.append(spread)
+
+
+def _fit(lows: array, highs: array, tally: array) -> "tuple[int, list[int], Any]":
+    """Return a column's spread, the end of its record, and each bin's level."""
+    used = [cell for cell in range(1, len(tally)) if tally[cell]]
+    rows = sum(tally) - tally[0]
+    low, high = (
+        highs[_past(used, tally, rows // _TAIL) - 1],
+        lows[_past(used[::-1], tally, rows // _TAIL) - 1],
+    )
+    if low >= high:
+        low, high = lows[used[0] - 1], highs[used[-1] - 1]
+    # First on a scale where all but the tails span 2,048 levels or more, and so a glitch is cut short.
+    (least, most), power = integers(low, high)
+    span = most - least
+    if not span:  # a constant: take it for a count if it is whole, and else allow it a 64th
+        whole = power >= 0 or not least & (1 << -power) - 1
+        span, power, least = (1, 0, _shifted(least, power)) if whole else (abs(least), power - 6, least << 6)
+        most = least
+    finest = max(abs(low - ZERO), abs(high - ZERO)) >> 23
+    top = max(finest + 1, power + 154 + _bits(span) - 12)
+    base = _shifted(least + most, power + 153 - top)
+    levels = _levels(lows, highs, used, top, base)
+    mean = sum([tally[cell] * levels[cell] for cell in used]) // rows
+    variance = sum([tally[cell] * (levels[cell] - mean) ** 2 for cell in used]) // rows
+    # A column of few values is known no better than the step between them.
+    gap = (
+        (levels[used[-1]] - levels[used[0]]) // (len(used) - 1)
+        if used[1:]
+        else _shifted(span, power + 154 - top)
+    )
+    spread = root(variance + gap * gap)
+    drop = max(0, _bits(spread) - 6)
+    top, base = top + drop, base + mean - MIDDLE >> drop
+    return max(16, spread >> drop), _scale(top, base), _levels(lows, highs, used, top, base)
+
+
+def _past(cells: "list[int]", tally: array, rows: int) -> int:
+    """Return the first cell that has more than so many rows in it and before it."""
+    for cell in cells:
+        rows -= tally[cell]
+        if rows < 0:
+            break
+    return cell
+
+
+def _levels(lows: array, highs: array, used: "list[int]", top: int, base: int) -> array:
+    """A bin is at its middle; but the rows of an outer one, which may reach a glitch, crowd its inner end."""
+    numbers = array("H", [0, 1, 0, 0, 0] + [0, 0, 0] + _scale(top, base))
+    work, levels, ends = new_work(numbers), array("H", bytes(2 * len(highs) + 2)), []
+    for cell in used:
+        to_levels(0, cell - 1, lows, numbers, work)
+        low = work[SLOTS]
+        to_levels(0, cell - 1, highs, numbers, work)
+        levels[cell] = low + work[SLOTS] >> 1
+        if cell in (used[0], used[-1]):
+            ends += [low, work[SLOTS]]
+    if len(used) > 8:
+        reach = ends[2] - ends[1] >> 2
+        levels[used[0]] = max(levels[used[0]], ends[1] - reach)
+        levels[used[-1]] = min(levels[used[-1]], ends[2] + reach)
+    return levels
+
+
+def _scale(top: int, base: int) -> "list[int]":
+    return [top, base + NO_BASE >> 15, base & 32767]
+
+
+def _shifted(number: int, bits: int) -> int:
+    return number << bits if bits > 0 else number >> -bits
+
+
+def _bits(number: int) -> int:
+    return len(bin(number)) - 2
+
+
+def root(number: int) -> int:
+    """Return the square root, rounded down."""
+    guess = 1 << (_bits(number) + 1 >> 1)
+    while guess * guess > number:
+        guess = guess + number // guess >> 1
+    return guess
+
+
+def log(top: int, bottom: int) -> int:
+    """Return 16 times the natural logarithm of a fraction, or 0 if that is under 1."""
+    if top <= bottom:
+        return 0
+    doublings = _bits(top // bottom) - 1
+    rest = (top << 13) // (bottom << doublings)
+    for _ in range(6):
+        rest, doublings = rest * rest >> 13, 2 * doublings
+        if rest >> 14:
+            rest, doublings = rest >> 1, doublings + 1
+    return doublings * 355 + 1024 >> 11
