@@ -16,6 +16,7 @@ from id3.score.evaluation import Score, batches
 from id3.tree import Tree
 from id3.viper import words
 from id3host.export import c_text
+from id3host.export.answers import answer_of
 from id3host.export.c import Header
 from id3host.export.c_form import Form, Int16Form
 from id3host.export.outline import splits, summary, template
@@ -103,6 +104,8 @@ def _generated(form: Form) -> list[_Row]:
         if not node.column.kind:
             for key in node.edges if node.kind == RANGES else [node.operand]:
                 pools[node.column_index].update(_beside(form, key))
+    for at, key in answer_of(tree).landmarks():
+        pools[at].update(_beside(form, key))
     choices = [sorted(pool) or [0 if c.kind else ZERO] for pool, c in zip(pools, tree.columns, strict=True)]
     draw, cells, rows = random.Random(0), words(len(choices)), []
     for _ in range(_GENERATED_ROWS):
@@ -128,7 +131,7 @@ def _room(form: Form) -> int:
     """How many rows an Uno holds beside the model, and a few even if it may not hold the model."""
     tree = form.tree
     code = 12 * len(tree.columns) + sum(len(str(label).encode()) + 12 for label in tree.labels)
-    code += _TREE_BYTES * len(tree.roots)
+    code += _TREE_BYTES * len(tree.roots) + answer_of(tree).avr_bytes()
     for node in splits(tree):
         whole = form.whole or node.column.kind
         code += (len(node.children) - 1) * (_WHOLE_TEST_BYTES if whole else _NUMBER_TEST_BYTES)

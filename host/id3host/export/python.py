@@ -27,7 +27,7 @@ class _Python(Writer):
         super().__init__(tree)
         self._answer = answer_of(tree)
         self._parameters = "row" if self._answer.direct else "row, totals"
-        self._functions = [(f"tree_{number}", root) for number, root in enumerate(tree.roots, 1)]
+        self._functions = [(f"tree_{number}", root) for number, root in enumerate(self._answer.roots(), 1)]
         self._long_numbers: dict[str, str] = {}
 
     def module(self) -> str:
@@ -47,11 +47,16 @@ class _Python(Writer):
             "}",
         ]
         tail = ["\n".join(self._long_numbers.values()) + "\n"] if self._long_numbers else []
-        return "\n\n\n".join(["\n".join(head), *blocks, helpers.rstrip(), *tail]).rstrip() + "\n"
+        return (
+            "\n\n\n".join(
+                ["\n".join(head), *blocks, *self._answer.python_rest(), helpers.rstrip(), *tail]
+            ).rstrip()
+            + "\n"
+        )
 
     def _predict(self) -> str:
-        lines = ["return tree_1(row)"]
-        if not self._answer.direct:
+        lines = ["return tree_1(row)"] if self._functions else self._answer.python_result()
+        if self._functions and not self._answer.direct:
             lines = [
                 f"totals = {self._answer.starts()}",
                 f"for tree in [{', '.join(dict(self._functions))}]:",

@@ -84,7 +84,7 @@ class _Viper(Writer):
             "    return predict",
             f"{name} = bind(inputs, bytearray({4 * len(self._starts) * self._in_array}))",
             "del bind",
-            *self._answer.viper_rest(),
+            *self._answer.viper_rest(self.typecode, self.missing),
         ]
 
     def _function(self) -> list[str]:
@@ -93,7 +93,7 @@ class _Viper(Writer):
             lines.append("totals = ptr32(memory)")
         # Totals stay positive, as a 64-bit port reads a word of memory without its sign.
         lines += [f"{total} = {NO_TOTAL + n}" for total, n in zip(self._totals, self._starts, strict=True)]
-        for root in self.tree.roots:
+        for root in self._answer.roots():
             lines += ["while True:", *self.statements(root, self._leaf)]
         return lines + self._answer.viper_result(self._totals, self.typecode, self.missing)
 

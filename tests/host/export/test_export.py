@@ -63,6 +63,14 @@ def petal_width(**options):
     return valued(id3.from_bytes(id3.train(table, **options).to_bytes()))
 
 
+def healthy_penguins():
+    """With a high share of false alarms, so that many rows lie near the limit."""
+    _, rows = dataset("penguins", max_depth=0)
+    table = id3.read_csv(str(shipped.datasets()["penguins"]), label=False, ignore=["species"])
+    tree = id3.train(table, algorithm="anomaly", false_alarms=0.3, max_nodes=3)
+    return tree, rows + random_rows(tree, 40)
+
+
 def many_scores():
     """More totals than viper has local variables for, most of them below zero."""
     tree = boosted(3, 130, range(120))
@@ -93,6 +101,7 @@ CASES = {
     "a number from a leaf": lambda: petal_width(max_depth=0),
     "a number from a forest": lambda: valued(regression(2, 7)),
     "a number, boosted": lambda: petal_width(algorithm="boost", trees=12),
+    "anomalies": healthy_penguins,
 }
 
 
@@ -232,7 +241,12 @@ def c_answers(folder, tree, header, rows, form="", absent="NAN"):
         fields = Header(tree, "model").names.fields
         row, answer = "&rows[n]", f"model({', '.join(f'rows[n].{field}' for field in fields)})"
     show = f'printf("%.17g|", {answer});'
-    if tree.labels:
+    if tree.algorithm == "anomaly":
+        score = (
+            f"(double)model_int16_distance({row}) / model_limit" if form else f"(double)model_score({row})"
+        )
+        show = f'printf("%s~%.9g|", model_label({answer}), {score});'
+    elif tree.labels:
         show = f"""{"uint16_t" if form else "float"} shares[model_labels];
             model_{form}probabilities({row}, shares);
             printf("%s", model_label({answer}));
@@ -254,6 +268,9 @@ def check_c(tree, rows, printed, error):
             assert float(answer) == tree.predict(row)
             continue
         assert answer == str(tree.predict(row))
+        if tree.algorithm == "anomaly":
+            assert float(shares[0]) == pytest.approx(tree.anomaly_score(row), rel=1e-6)
+            continue
         found = tree.predict_proba(row)
         assert shares[::2] == list(map(str, tree.labels))
         assert (
@@ -320,13 +337,13 @@ def check_flawless(tree, library, lines):
 
 @needs_uno
 @pytest.mark.parametrize(
-    "name", ["penguins", "hard votes", "soft votes", "boosted, two classes", "a number, boosted"]
+    "name", ["penguins", "hard votes", "soft votes", "boosted, two classes", "a number, boosted", "anomalies"]
 )
 def test_16_bit_integers_need_no_floating_point_on_an_uno(name, core, tmp_path):
     tree, _ = CASES[name]()
     library = to_arduino(tree, "whole", typecode="h", missing=-1)
     sketch = "examples/validate/validate.ino"
-    if tree.labels:  # the decision is spoiled unless its probability is the greatest
+    if tree.labels and name != "anomalies":  # the decision is spoiled unless its probability is the greatest
         library.files[sketch] = library.files[sketch].replace(
             "    score(",
             """uint16_t shares[whole_labels], most = 0, own = 0;

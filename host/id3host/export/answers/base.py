@@ -1,6 +1,6 @@
 """What the exporters ask of a kind of answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from id3.model.nodes import Node, tested
@@ -25,6 +25,18 @@ class Answer:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+
+    def roots(self) -> Sequence[int]:
+        """The trees to write."""
+        return self.tree.roots
+
+    def landmarks(self) -> Iterable[tuple[int, int]]:
+        """(column, key) for numbers worth testing a sketch near, besides the thresholds."""
+        return ()
+
+    def avr_bytes(self) -> int:
+        """About how much flash it takes besides the trees."""
+        return 0
 
     def starts(self) -> list[int]:
         """The totals before any leaf is added."""
@@ -53,10 +65,14 @@ class Answer:
         """Statements that return the answer, from `totals` and from `row`, a dict of the columns read."""
         raise NotImplementedError
 
+    def python_rest(self) -> list[str]:
+        """Blocks of code that those statements need."""
+        return []
+
     def viper_result(self, totals: list[str], typecode: str, missing: int | None) -> list[str]:
         """Statements that return it, from the inputs' bits `x` and from totals that include NO_TOTAL."""
         raise NotImplementedError
 
-    def viper_rest(self) -> list[str]:
+    def viper_rest(self, typecode: str, missing: int | None) -> list[str]:
         """What follows that function in the module, as bytecode."""
         return []

@@ -49,5 +49,5 @@ class Quantity(Answer):
         (total,) = totals
         return [addition(total, -NO_TOTAL), f"return {self._scaled(total)}"]
 
-    def viper_rest(self) -> list[str]:
+    def viper_rest(self, typecode: str, missing: int | None) -> list[str]:
         return [f"exponent = {self.exponent}", "def predict():", f"    return {self._number('scaled()')}"]
