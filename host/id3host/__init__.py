@@ -7,6 +7,7 @@ from typing import Any
 # Imported on first use: scikit-learn is optional, and slow to load.
 _EXPORTS = {
     "ID3Classifier": "sklearn.estimator",
+    "ID3Regressor": "sklearn.estimator",
     "from_sklearn": "sklearn.convert",
 }
 

@@ -1,5 +1,6 @@
 """The library as scikit-learn estimators."""
 
+import copy
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -32,17 +33,14 @@ class _Estimator(BaseEstimator):
 
     algorithm: str = "auto"
     _: KW_ONLY
-    criterion: str | None = None
     split: str | None = None
     max_depth: int | None = None
     max_nodes: int | None = None
     max_bytes: int | None = None
     trees: int | None = None
-    undecided: str = "majority"
     bins: int | None = None
     categorical: Columns = None
     numeric: Columns = None
-    evolution: Mapping[str, Any] | None = None
     random_state: int | np.random.RandomState | None = 0
 
     @property
@@ -56,8 +54,11 @@ class _Estimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _learn(self, X: Any, y: Any, answers: NDArray[Any], **replaced: Any) -> id3.Tree:
-        """Return the model. `answers` stand for `y`, and `replaced` for the parameters of those names."""
+    def _learn(self, X: Any, y: Any, answers: NDArray[Any], labels: Any = (), **replaced: Any) -> id3.Tree:
+        """Return the model. `answers` stand for `y`, as numbers or as positions among `labels`.
+
+        `replaced` stands for the parameters of those names.
+        """
         values = self._values(X, reset=True)
         check_consistent_length(values, answers)
         names = list(getattr(self, "feature_names_in_", (f"x{index}" for index in range(values.shape[1]))))
@@ -69,7 +70,7 @@ class _Estimator(BaseEstimator):
         parameters = self.get_params(deep=False) | replaced
         state = _plain(parameters.pop("random_state"))
         seed = state if isinstance(state, int) else check_random_state(state).randint(1 << 30)
-        parameters |= {"seed": seed, **(parameters.pop("evolution") or {})}
+        parameters |= {"seed": seed, **(parameters.pop("evolution", None) or {})}
         options = {name: _plain(value) for name, value in parameters.items() if value is not None}
         numeric, categorical = (
             _places(options.pop(kind, None), names) for kind in ("numeric", "categorical")
@@ -86,6 +87,7 @@ class _Estimator(BaseEstimator):
             reading["label_type"] = float
 
         with id3.Table([*names, label_name], _source(values, answers), **reading) as table:
+            table.classes = [labels[at] for at in table.classes]  # now, as their text counts for max_bytes
             tree = id3.train(table, **options)
         for note in (*table.notes, *tree.notes):
             warnings.warn(note, stacklevel=3)
@@ -99,11 +101,10 @@ class _Estimator(BaseEstimator):
     def _decisions(self, X: Any) -> NDArray[np.uint32]:
         return self._ask(rows.decide_rows, self._cells(self._values(X)))[:, 0]
 
-    def _ask(self, question: Any, cells: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    def _ask(self, question: Any, cells: NDArray[np.uint32], tree: Any = None) -> NDArray[np.uint32]:
         count, width = cells.shape
-        return np.frombuffer(question(self.tree_, cells.ravel().data, width, count), np.uint32).reshape(
-            count, -1
-        )
+        answers = question(tree or self.tree_, cells.ravel().data, width, count)
+        return np.frombuffer(answers, np.uint32).reshape(count, -1)
 
     def _values(self, X: Any, reset: bool = False) -> NDArray[Any]:
         if not reset:
@@ -142,7 +143,7 @@ class _Estimator(BaseEstimator):
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class ID3Classifier(ClassifierMixin, _Estimator):
-    """A decision tree or forest that takes words, numbers and missing values as they are.
+    """A decision tree, forest or boosted model that takes words, numbers and missing values as they are.
 
     Parameters
     ----------
@@ -165,7 +166,10 @@ class ID3Classifier(ClassifierMixin, _Estimator):
         As in scikit-learn's own trees.
     """
 
+    criterion: str | None = None
+    undecided: str = "majority"
     class_weight: str | Mapping[Any, float] | None = None
+    evolution: Mapping[str, Any] | None = None
 
     def fit(self, X: Any, y: Any) -> "ID3Classifier":
         """Learn from a data frame, an array or a list of rows. The library's notes become warnings."""
@@ -173,15 +177,13 @@ class ID3Classifier(ClassifierMixin, _Estimator):
         check_classification_targets(labels)
         # Classes go in as positions, since the library would merge "Yes" with "yes" and drop "?".
         classes, positions = np.unique(labels, return_inverse=True)
-        weights = self.class_weight
+        named, weights = [model_label(value) for value in classes], self.class_weight
         if isinstance(weights, Mapping):
-            weights = dict(
-                enumerate(compute_class_weight(dict(weights), classes=classes, y=classes).tolist())
-            )
-        self.tree_ = self._learn(X, y, positions, class_weight=weights)
+            sizes = compute_class_weight(dict(weights), classes=classes, y=classes).tolist()
+            weights = dict(zip(named, sizes, strict=True))
+        self.tree_ = self._learn(X, y, positions, named, class_weight=weights)
         self.classes_ = classes
-        self._positions = np.array(self.tree_.labels)  # in classes_, of each of the model's labels
-        self.tree_.labels = [_label(value) for value in classes[self._positions]]
+        self._positions = np.array([named.index(label) for label in self.tree_.labels])  # in classes_
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -201,18 +203,60 @@ class ID3Classifier(ClassifierMixin, _Estimator):
         else:
             shares = self._leaf_shares(values, cells)
         # argmax must break a tie as `predict` does.
-        best = shares.max(axis=1)
-        (tied,) = np.nonzero((shares == best[:, None]).sum(axis=1) > 1)
+        by_class = np.ascontiguousarray(shares.T)  # NumPy is slow along a short last axis
+        best = by_class.max(axis=0)
+        (tied,) = np.nonzero((by_class == best).sum(axis=0) > 1)
         if len(tied):
             shares[tied, self._ask(rows.decide_rows, cells[tied])[:, 0]] = np.nextafter(best[tied], 1)
         return shares[:, np.argsort(self._positions)]
 
     def _leaf_shares(self, values: NDArray[Any], cells: NDArray[np.uint32]) -> NDArray[np.float64]:
-        """Ask the library about one row of each leaf."""
-        leaves = self._ask(rows.leaf_rows, cells)[:, 0]
-        _, firsts, places = np.unique(leaves, return_index=True, return_inverse=True)
-        found = (self.tree_.predict_proba(self._row(values[first])) for first in firsts)
-        return np.array([[each.get(label, 0.0) for label in self.tree_.labels] for each in found])[places]
+        """Return each class's share of the training rows where a row stops in a lone tree."""
+        tree = self.tree_
+        if not tree.counts:
+            return np.eye(len(tree.labels))[self._ask(rows.decide_rows, cells)[:, 0]]
+        voter = copy.copy(tree)
+        voter.soft = True  # its votes are then its leaves' counts
+        counts = self._ask(rows.total_rows, cells, voter).astype(np.float64)
+        totals = counts @ np.ones(counts.shape[1])  # far quicker than a sum along so short an axis
+        (empty,) = np.nonzero(totals == 0)
+        if len(empty):  # no training row stopped there: ask the library about one row of each such leaf
+            leaves = self._ask(rows.leaf_rows, cells[empty])[:, 0]
+            _, firsts, places = np.unique(leaves, return_index=True, return_inverse=True)
+            found = (tree.predict_proba(self._row(values[first])) for first in empty[firsts])
+            counts[empty] = np.array([[each.get(label, 0) for label in tree.labels] for each in found])[
+                places
+            ]
+            totals[empty] = 1
+        return counts / totals[:, None]
+
+
+@dataclass(repr=False, eq=False)
+class ID3Regressor(RegressorMixin, _Estimator):
+    """A decision tree, forest or boosted model of a number, which reads its data as `ID3Classifier` does.
+
+    Parameters
+    ----------
+    algorithm : "auto", "cart", "forest" or "boost"
+    split, max_depth, max_nodes, max_bytes, trees, bins, categorical, numeric, random_state
+        As for `ID3Classifier`.
+
+    Attributes
+    ----------
+    tree_, n_features_in_, feature_names_in_, feature_importances_
+        As for `ID3Classifier`.
+    """
+
+    def fit(self, X: Any, y: Any) -> "ID3Regressor":
+        """Learn from a data frame, an array or a list of rows. The library's notes become warnings."""
+        self.tree_ = self._learn(X, y, validate_data(self, y=y, y_numeric=True).astype(np.float64))
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """Return the numbers that `tree_` gives, here or on a board."""
+        decisions = self._decisions(X).astype(np.int64)
+        scaled, exponent = self.tree_.answer.scaled(decisions), self.tree_.answer.exponent
+        return np.asarray(scaled / 10.0**-exponent if exponent < 0 else scaled * 10.0**exponent)
 
 
 def _source(values: NDArray[Any], answers: NDArray[Any]) -> Any:
@@ -256,7 +300,7 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
 
-def _label(value: Any) -> str | int:
+def model_label(value: Any) -> str | int:
     """A model's label is text, an integer or a truth value."""
     value = _plain(value)
     return int(value) if isinstance(value, float) else value if isinstance(value, int) else str(value)

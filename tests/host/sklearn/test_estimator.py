@@ -15,8 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
 import id3
-from id3.learn.options import ALGORITHMS, COMMON
-from id3host import ID3Classifier, shipped
+from id3.learn.options import ALGORITHMS, COMMON, FOR_NUMBERS
+from id3host import ID3Classifier, ID3Regressor, shipped
 
 
 def frame(name):
@@ -25,19 +25,27 @@ def frame(name):
 
 
 def expected_failures(estimator):
-    reason = "extreme weights sway fewer than 87% of an unpruned forest's answers"
-    return {"check_class_weight_classifiers": reason} if estimator.algorithm == "forest" else {}
+    reason = "extreme weights sway fewer than 87% of its answers, as a leaf may hold only light rows"
+    return {"check_class_weight_classifiers": reason} if estimator.algorithm in ("forest", "boost") else {}
 
 
 @parametrize_with_checks(
-    [ID3Classifier(), ID3Classifier("forest", trees=3)], expected_failed_checks=expected_failures
+    [
+        ID3Classifier(),
+        ID3Classifier("forest", trees=3),
+        ID3Classifier("boost", trees=3),
+        ID3Regressor(),
+        ID3Regressor("boost", trees=8),
+    ],
+    expected_failed_checks=expected_failures,
 )
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
-def test_scikit_learns_check_of_column_names():
-    check_dataframe_column_names_consistency("ID3Classifier", ID3Classifier())
+@pytest.mark.parametrize("kind", [ID3Classifier, ID3Regressor])
+def test_scikit_learns_check_of_column_names(kind):
+    check_dataframe_column_names_consistency(kind.__name__, kind())
 
 
 def test_every_option_of_the_library_is_a_parameter_with_its_default():
@@ -47,6 +55,43 @@ def test_every_option_of_the_library_is_a_parameter_with_its_default():
     for algorithm, (_, options) in ALGORITHMS.items():
         if algorithm not in ("evolve", "anomaly"):  # the first has `evolution`; the second is no classifier
             assert {name: parameters[name] for name in options} == dict.fromkeys(options)
+
+
+@pytest.mark.parametrize("algorithm", FOR_NUMBERS)
+def test_a_regressor_gives_the_model_and_the_numbers_that_the_library_does(algorithm):
+    path = shipped.datasets()["iris"]
+    X = pd.read_csv(path)
+    y = X.pop(X.columns[0])
+    expected = id3.train(id3.read_csv(path, label=0, label_type=float), algorithm=algorithm)
+    fitted = ID3Regressor(algorithm).fit(X, y)
+    assert fitted.tree_.to_bytes() == expected.to_bytes()
+    assert fitted.predict(X).tolist() == [expected.predict(row) for row in X.to_numpy().tolist()]
+    assert fitted.score(X, y) > 0.7 and fitted.feature_importances_.sum() == pytest.approx(1)
+
+
+def test_a_regressor_takes_any_label_as_a_number():
+    X = [[0], [0], [1], [1]]
+    for y in [0, 1, 1, 1], [2e9, 2e9, -4e9, -4e9]:
+        assert ID3Regressor("cart").fit(X, y).predict([[0], [1]]) == pytest.approx(
+            [np.mean(y[:2]), y[2]], rel=1e-4
+        )
+    with pytest.raises(ValueError, match="learns classes"):
+        ID3Regressor("id3").fit(X, y)
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "forest", "boost"])
+def test_max_bytes_bounds_the_model(algorithm):
+    X, y = frame("iris")
+    for kind, answers, least in (ID3Classifier, y, 0.9), (ID3Regressor, X.sum(axis=1), 0.7):
+        fitted = kind(algorithm, max_bytes=200).fit(X, answers)
+        assert len(fitted.tree_.to_bytes()) <= 200 < len(kind(algorithm).fit(X, answers).tree_.to_bytes())
+        assert fitted.score(X, answers) > least
+
+
+def test_probabilities_are_the_librarys_at_a_leaf_that_no_row_reached():
+    X, y = [["a", "x"], ["a", "y"], ["a", "y"], ["b", "z"], ["b", "x"], ["b", "y"]], list("pqqrrr")
+    fitted, asked = ID3Classifier("id3").fit(X, y), [["b", "z"], ["a", "z"], ["a", "x"], ["a", "z"]]
+    assert np.allclose(3 * fitted.predict_proba(asked), [[0, 0, 3], [1, 2, 0], [3, 0, 0], [1, 2, 0]])
 
 
 def test_class_weights_go_by_label():
@@ -73,7 +118,13 @@ def numbers(dtype):
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.float16, np.uint8, np.int64])
 @pytest.mark.parametrize(
     "options",
-    [{}, {"algorithm": "id3", "categorical": 1}, {"algorithm": "forest"}, {"algorithm": "boost", "trees": 6}],
+    [
+        {},
+        {"algorithm": "id3", "categorical": 1},
+        {"algorithm": "cart", "max_bytes": 150},
+        {"algorithm": "forest"},
+        {"algorithm": "boost", "trees": 6},
+    ],
 )
 def test_an_array_gives_what_its_rows_do_one_by_one(dtype, options):
     X, y = numbers(dtype)

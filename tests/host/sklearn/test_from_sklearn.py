@@ -3,11 +3,15 @@
 import csv
 
 import numpy
+import pandas
 import pytest
+from sklearn import ensemble
+from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 import id3
+from id3.model.nodes import Node
 from id3host import from_sklearn
 
 
@@ -58,7 +62,7 @@ def check(estimator, rows):
     "estimator",
     [
         DecisionTreeClassifier(),
-        DecisionTreeClassifier(max_depth=4, class_weight={"a": 0.01, "b": 0.02, "c": 0.015}),
+        DecisionTreeClassifier(max_depth=4, class_weight={"a": 1, "b": 20, "c": 3}),
         ExtraTreeClassifier(),
         RandomForestClassifier(1),
         RandomForestClassifier(8),
@@ -81,6 +85,99 @@ def test_real_data_agrees(shared, name):
         check(estimator.set_params(random_state=0).fit(rows[::2], table[::2, -1]), rows[1:200:2])
 
 
+def check_summed(estimator, rows):
+    """Each tree may be out by half a unit."""
+    tree = id3.from_bytes(from_sklearn(estimator).to_bytes())
+    listed = numpy.asarray(rows).tolist()
+    if not tree.labels:
+        expected = estimator.predict(rows)
+        error = abs([tree.predict(row) for row in listed] - expected).max()
+        assert error <= 0.5001 * len(tree.roots) * 10.0**tree.answer.exponent
+        assert error <= 1e-3 * numpy.ptp(expected)
+        return tree
+    assert [tree.predict(row) for row in listed] == estimator.predict(rows).tolist()
+    shares = [list(map(tree.predict_proba(row).get, estimator.classes_.tolist())) for row in listed]
+    error = abs(shares - estimator.predict_proba(rows)).max()
+    assert error <= min(len(tree.roots) / 4 / tree.answer.numbers[0] + 1e-5, 1e-4)
+    return tree
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-5, 0), (1e12, 0), (1, -101325)])
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        DecisionTreeRegressor(),
+        ensemble.RandomForestRegressor(6),
+        ensemble.ExtraTreesRegressor(4, max_depth=5),
+        ensemble.GradientBoostingRegressor(n_estimators=15),
+        ensemble.GradientBoostingRegressor(n_estimators=9, loss="huber", init="zero", subsample=0.7),
+        ensemble.HistGradientBoostingRegressor(max_iter=9),
+        ensemble.HistGradientBoostingRegressor(max_iter=9, loss="quantile", quantile=0.8),
+    ],
+    ids=str,
+)
+def test_regressors_agree(estimator, scale, offset):
+    rows, _ = generated(missing=not isinstance(estimator, ensemble.GradientBoostingRegressor))
+    numbers = numpy.nan_to_num(9 * rows[:, 0] + rows[:, 4] ** 2, nan=40) * scale
+    numbers += offset * (getattr(estimator, "init", None) is None)
+    check_summed(estimator.set_params(random_state=0).fit(rows[:200], numbers[:200]), rows)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "classes"),
+    [
+        (GradientBoostingClassifier(n_estimators=15), 2),
+        (GradientBoostingClassifier(n_estimators=15, loss="exponential"), 2),
+        (GradientBoostingClassifier(n_estimators=8), 3),
+        (ensemble.HistGradientBoostingClassifier(max_iter=15), 2),
+        (ensemble.HistGradientBoostingClassifier(max_iter=8, class_weight="balanced"), 3),
+    ],
+    ids=str,
+)
+def test_boosted_classifiers_agree(estimator, classes):
+    rows, labels = generated(missing=not isinstance(estimator, GradientBoostingClassifier))
+    labels = labels if classes > 2 else labels == "a"
+    check_summed(estimator.set_params(random_state=0).fit(rows[:200], labels[:200]), rows)
+
+
+def test_histogram_boosting_keeps_its_categories_and_thresholds_that_are_values():
+    random = numpy.random.default_rng(0)
+    towns, gears = random.choice([*"abcdefg", None], 400), random.choice([3.0, 10.0, 2.5], 400)
+    rows = pandas.DataFrame({"size": random.integers(0, 40, 400) / 10, "town": towns, "gear": gears})
+    numbers = rows["size"] + 3 * rows["town"].isin(["b", "e", None]) + (gears == 10)
+    rows = rows.astype({"town": "category", "gear": "category"})
+    estimator = ensemble.HistGradientBoostingRegressor(max_iter=12, max_bins=16, min_samples_leaf=5)
+    known = rows["town"] != "g"
+    tree = check_summed(estimator.fit(rows[known], numbers[known]), rows)
+    assert [list(column.categories) for column in tree.columns] == [[], [*"abcdef"], ["2.5", "3", "10"]]
+
+
+@pytest.mark.parametrize("weights", ["balanced", {"a": 0.01, "b": 0.02, "c": 0.015}])
+def test_weighted_counts_add_up_to_the_training_rows(weights):
+    rows, labels = generated()
+    estimator = DecisionTreeClassifier(max_depth=3, class_weight=weights, random_state=0).fit(rows, labels)
+    tree = from_sklearn(estimator)
+    assert [tree.predict(row) for row in rows.tolist()] == estimator.predict(rows).tolist()
+    nodes = [Node(tree, index) for index in range(tree.node_count)]
+    assert nodes[0].rows == pytest.approx(len(rows), abs=4)
+    assert all(node.rows == sum(nodes[child].rows for child in node.children) for node in nodes if node.kind)
+    shares = dict(id3.importance(tree))
+    assert [shares[f"x{at}"] for at in range(5)] == pytest.approx(estimator.feature_importances_, abs=0.02)
+
+
+def test_a_regression_tree_keeps_its_rows_and_its_mean():
+    tree = from_sklearn(DecisionTreeRegressor().fit([[0], [0], [1]], [1.5, 1.5, 6]))
+    assert (Node(tree, 0).rows, tree.answer.mean, tree.predict([0])) == (3, 3, 1.5)
+    assert tree.prune(nodes=[0]).predict([1]) == 3
+
+
+def test_a_test_for_a_missing_value_is_printed_as_one():
+    rows = [[1.0], [2.0], [numpy.nan], [numpy.nan]]
+    tree = from_sklearn(DecisionTreeClassifier().fit(rows, ["a", "a", "b", "b"]))
+    assert "x0 = ?" in str(tree) and "inf" not in str(tree)
+    assert [tree.predict([value]) for value in (None, 1, numpy.inf)] == ["b", "a", "a"]
+
+
 def test_hard_voting_counts_trees():
     rows, labels = generated()
     forest = RandomForestClassifier(7, max_depth=3, random_state=0).fit(rows, labels)
@@ -100,8 +197,13 @@ def test_labels_keep_their_type_and_columns_take_names(labels, back):
 def test_other_estimators_are_refused():
     rows, labels = [[0.0], [1.0]], [0, 1]
     for estimator, options, text in (
-        (DecisionTreeRegressor().fit(rows, labels), {}, "not a DecisionTreeRegressor"),
-        (GradientBoostingClassifier(), {}, "not a GradientBoostingClassifier"),
+        (ensemble.AdaBoostClassifier().fit(rows, labels), {}, "not a AdaBoostClassifier"),
+        (GradientBoostingClassifier(), {}, "not been fitted"),
+        (GradientBoostingClassifier().fit(rows, labels), {"voting": "hard"}, "are summed"),
+        (GradientBoostingClassifier(learning_rate=1e4).fit(rows, labels), {}, "too large"),
+        (ensemble.GradientBoostingRegressor(init=DummyRegressor()).fit(rows, labels), {}, "init"),
+        (ensemble.HistGradientBoostingRegressor(loss="poisson").fit(rows, labels), {}, "'poisson'"),
+        (DecisionTreeRegressor().fit(rows, [0, 1e60]), {}, "beyond the range"),
         (DecisionTreeClassifier(), {}, "not been fitted"),
         (DecisionTreeClassifier().fit(rows, [[0, 1], [1, 0]]), {}, "2 outputs"),
         (DecisionTreeClassifier().fit(rows, labels), {"names": ["a", "b"]}, "2 names"),
