@@ -16,6 +16,10 @@ from id3host.files.folder import class_of, file_order, is_table, without_number
 from id3host.recordings.clock import Period, is_clock, times_of_day, timing
 
 _LABEL_NAME = re.compile(r"(label|class|activity|gesture|target|exercise)(s|es|id|name)?")
+_TAG_NAME = re.compile(
+    r"(user|subject|person|participant|session|recording|trial|take|run|rep|device|label|class|activity)"
+    r"(id|name|code|no|num|number|)"
+)
 _PARTS = {"train", "training", "test", "testing", "validation", "val"}
 _SHORTEST_RUN = 8  # of samples with one label, on average, for a column to pass as labels unasked
 _NAMES_SHOWN = 3
@@ -72,6 +76,13 @@ class Sheet:
                     self.clocks[f"{name} (s)"] = times
                 else:
                     self.words.append(name)
+        # Columns that say who or what was recorded, each with the samples at which that changes.
+        self.tags: dict[str, set[int]] = {}
+        for name, cells in self.cells.items():
+            if _TAG_NAME.fullmatch(name_key(name)) and name not in self.ignored:
+                changes = {at for at in range(1, self.count) if cells[at] != cells[at - 1]}
+                if len(changes) * _SHORTEST_RUN < self.count:
+                    self.tags[name] = changes
 
     @property
     def named(self) -> bool:
@@ -95,6 +106,17 @@ class Sheet:
             return name
         raise FileError(self.path, f"there is no column {wanted}; the columns are {', '.join(self.cells)}")
 
+    def axes(self, taken: Collection[str | None]) -> list[str]:
+        others = {*taken, *self.clocks, *self.tags}
+        return [name for name in self.numbers if name not in others]
+
+    def check_axes(self, axes: list[str], taken: Collection[str | None]) -> None:
+        if not axes:
+            raise FileError(self.path, "no column holds readings, which are numbers")
+        for name in self.words + [name for name in self.tags if name in self.numbers]:
+            if name not in taken:
+                self.notes.append(f"column {name} is left out: it does not hold readings")
+
     def readings(self, wanted: str) -> list[float]:
         name = self.need(wanted)
         if name not in self.numbers:
@@ -110,7 +132,11 @@ class Sheet:
         for name in names:
             runs = [cell for cell, _ in groupby(self.cells[name])]
             coded = alone and name == names[0] and all(cell.lstrip("-").isdecimal() for cell in runs)
-            if (name in self.words or coded) and len(runs) > 1 and len(runs) * _SHORTEST_RUN <= self.count:
+            if (
+                ((name in self.words and name not in self.tags) or coded)
+                and len(runs) > 1
+                and len(runs) * _SHORTEST_RUN <= self.count
+            ):
                 return name
         return None
 
@@ -146,23 +172,20 @@ def read_recordings(
         if labelled and label_name is None and file.label is None:
             raise FileError(file.path, "no column holds the labels; name it with --label, or give a folder")
         group_name = held_out_by and file.need(held_out_by)
-        names = [name for name in file.numbers if name not in (*file.clocks, label_name, group_name)]
+        names = file.axes({label_name, group_name})
         found.axes = list(axes or found.axes or names)
         if axes:
             names = matching_columns(file.path, list(file.cells), names, axes)
-        elif not names:
-            raise FileError(file.path, "no column holds readings, which are numbers")
         else:
-            file.notes += [
-                f"column {name} is left out: it is not numbers"
-                for name in file.words
-                if name not in (label_name, group_name)
-            ]
+            file.check_axes(names, {label_name, group_name})
         layouts[file.path] = names if not axes else found.axes
         if sorted(map(name_key, layouts[file.path])) != sorted(map(name_key, found.axes)):
             continue
         columns = [file.readings(name) for name in (names if axes else found.axes)]
         periods[file.path], gaps = file.timing()
+        gaps = gaps.union(
+            *(changes for name, changes in file.tags.items() if labelled and name != label_name)
+        )
         labels = file.cells[label_name] if label_name else [file.label] * file.count
         groups = file.cells[group_name] if group_name else None
         _cut(found, file, columns, labels if labelled else [None] * file.count, groups, gaps, numbers)
@@ -268,7 +291,9 @@ def _cut(
                 first = at + (at in broken)
         start = end
     if breaks := gaps | broken:
-        file.notes.append(f"no window crosses a gap in time or a missing reading: {len(breaks)} here")
+        file.notes.append(
+            f"no window crosses a gap in the recording or a missing reading: {len(breaks)} here"
+        )
 
 
 def _notes(origin: Path, files: list[Sheet]) -> list[str]:

@@ -148,9 +148,9 @@ class Recipe:
             return bare[axis] if all(bare) and len(set(bare)) == len(bare) else self.axes[axis]
         first, second = self._signal_name(index - 3), self._signal_name(index - 2)
         shared = "".join(a for a, b in zip(first, second, strict=False) if a == b).strip("_ .-")
-        return f"{first if first[-1] != second[-1] and first[-1].isdecimal() else shared}_magnitude".lstrip(
-            "_"
-        )
+        name = f"{shared}_magnitude".lstrip("_")
+        is_numbered = first[-1] != second[-1] and first[-1].isdecimal()
+        return f"{first}_magnitude" if is_numbered or name in bare else name
 
 
 def design(

@@ -23,6 +23,7 @@ MOST_BYTES = 8192
 # Many small trees hold up best on recordings unlike those trained on: each leans on other features.
 _TREES = 64
 _NODES_A_CLASS = 6
+_WINDOWS_A_NODE = 100
 _RECIPE_LENGTH_BYTES = 2
 
 
@@ -69,7 +70,7 @@ class Windows(Data):
         if spare := self.recipe.names()[len(recipe.features) :]:
             settled["ignore"] = spare
         if self.label and options.get("algorithm", "auto") == "auto":
-            nodes = _NODES_A_CLASS * len(self.classes) - 1
+            nodes = max(_NODES_A_CLASS * len(self.classes), self.row_count // _WINDOWS_A_NODE) - 1
             return {"trees": _TREES, "max_nodes": nodes} | settled | {"algorithm": "forest"}
         return settled
 

@@ -137,7 +137,26 @@ def test_a_log_without_a_header_may_have_codes_for_labels():
 def test_a_column_that_is_left_out_is_named_once():
     for name in "ab":
         write(f"set/{name}.csv", "who,x,y", timed(["anna"] * 20))
-    assert read("set").notes == ["a.csv: column who is left out: it is not numbers (and the like in 1 more)"]
+    assert read("set").notes == [
+        "a.csv: column who is left out: it does not hold readings (and the like in 1 more)"
+    ]
+
+
+def test_a_person_or_a_labels_code_is_no_axis_and_ends_a_stretch():
+    rows = [[1 + n // 30, *row, n // 60, "ab"[n // 60]] for n, row in enumerate(noise(120))]
+    write("log.csv", "user,x,y,label_id,label", rows)
+    found = read("log.csv")
+    assert (found.axes, shape(found)) == (
+        ["x", "y"],
+        [("a", 0, 30), ("a", 30, 30), ("b", 60, 30), ("b", 90, 30)],
+    )
+
+
+def test_one_axis_without_a_header_is_enough():
+    for label, size in (("calm", 5), ("wild", 500)):
+        write(f"set/{label}.txt", "", noise(200, size, axes=1))
+    assert facts("train", "set", "--window", 8, "--trees", 3, "-o", "m.id3")["accuracy"] > 0.9
+    assert set(run("predict", "m.id3", "set/wild.txt").stdout.split()) == {"wild"}
 
 
 def test_axes_are_matched_by_name():
@@ -198,6 +217,7 @@ def test_neither_an_offset_nor_a_glitch_costs_the_detail():
         ("ax ay az gx gy gz", ["a", "g"]),
         ("temp acc_x[mg] acc_y[mg] acc_z[mg]", ["acc"]),
         ("axis1 axis2 axis3 axis4 axis5 axis6", ["axis1", "axis4"]),
+        ("x y z magnitude", ["x"]),
         ("red green blue", []),
     ],
 )
@@ -207,7 +227,7 @@ def test_a_narrowed_recipe_gives_the_same_features(axes, magnitudes):
     recipe = design(axes, 32, 8, [readings], None)
     names, rows = recipe.names(), list(recipe.rows(readings))
     assert len(set(names)) == len(names)
-    assert [name.removesuffix("_magnitude_mean") for name in names if "magnitude_mean" in name] == magnitudes
+    assert [name.removesuffix("_magnitude_mean") for name in names if "_magnitude_mean" in name] == magnitudes
     chance = random.Random(1)
     for count in (1, 1, 1, 2, 2, 5, 20):
         kept = sorted(chance.sample(range(len(names)), count))
