@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 LEAST = const(2048)
 _OFTEN = const(6176)  # bytes between collections; no number that a program would choose for itself
 _LEAST_RETRY = const(4096)  # with less, a large table takes so many passes that it seems to hang
+_OVERHEAD = const(16_384)  # of training: what no budget makes smaller
 
 HEAP = gc.mem_free() + gc.mem_alloc() if hasattr(gc, "mem_free") else 0  # CPython has no limit
 
@@ -60,6 +61,18 @@ def budget(memory: "int | None", wanted: int, trusting: bool = True) -> int:
     return max(LEAST, min(wanted, gc.mem_free() >> 1))
 
 
+def share_out(table: "Any") -> None:
+    """Before training on a table on flash, leave the model half of what is free."""
+    if HEAP:
+        gc.collect()
+        table.memory = min(table.memory, max(_LEAST_RETRY, (gc.mem_free() - _OVERHEAD) >> 1))
+
+
+def left_over(table: "Any") -> int:
+    """Return the bytes that `share_out` left for the model."""
+    return gc.mem_free() - _OVERHEAD - table.memory if HEAP else 0
+
+
 def attempt(table: "Any", make_steps: "Callable[[], Steps]", describe: "Callable[[], Any]") -> "Steps":
     """Return the result of `make_steps()`, starting it again with less `table.memory` after a MemoryError.
 
@@ -86,12 +99,6 @@ def halve(table: "Any") -> bool:
     gc.collect()
     table.memory = max(_LEAST_RETRY, min(table.memory, gc.mem_free()) >> 1)
     return True
-
-
-def import_compactly(name: str) -> "Any":
-    """Import a part of the library. Each file opened leaves kilobytes of garbage between its objects."""
-    with tidy:
-        return __import__("id3." + name, None, None, ("",))
 
 
 def shortage(job: str, remedy: str) -> MemoryError:

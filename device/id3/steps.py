@@ -18,6 +18,7 @@ class Status:
 
     stage = ""
     done = total = 0
+    grown = 0, 2, 0  # for advice: the nodes, most branches and trees of the model when it last needed room
     result: "Any" = None  # set at the end, or sooner by work that has a best so far
 
     def begin(self, stage: str, total: int) -> None:

@@ -11,11 +11,29 @@ def model_bytes(path, bins=None, prune=None, **options):
     return (tree.prune(prune, seed=5) if prune else tree).to_bytes()
 
 
-def model_checksum(path):
+def model_checksum(path, options=None):
     """Needs no room for the model's bytes in one piece."""
     with id3.read_csv(path) as table:
-        tree = id3.train(table, "id3")
+        tree = id3.train(table, **(options or {"algorithm": "id3"}))
     return crc32(tree.counts, crc32(tree.nodes))
+
+
+def train_when_crowded(path):
+    """Fill the heap once the table is in RAM. Return whether its rows moved, and the model's checksum."""
+    import gc
+
+    import id3.data.blocks
+    import id3.learn.shortage
+
+    id3.train(id3.read_csv(path, keep=b"\xff"), "id3")  # loads the code
+    table = id3.read_csv(path, memory=160_000)
+    assert not table.store.on_flash
+    ballast = None
+    gc.collect()
+    while gc.mem_free() > 24_000:
+        ballast = bytearray(512), ballast
+    tree = id3.train(table, "id3")
+    return table.store.on_flash, crc32(tree.counts, crc32(tree.nodes))
 
 
 def bins_of(path):

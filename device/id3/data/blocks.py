@@ -36,8 +36,9 @@ class Blocks:
     def begin(self, memory: int) -> None:
         self.end()
         fit = (memory >> 3) // (self.width + 4)
-        self.block_rows = max(1, min(self.rows, fit, 32768 // self.width))
+        self.block_rows = max(1, min(self.rows, max(fit, 1024 // (self.width + 4)), 32768 // self.width))
         self.cache_rows = max(2, min(self.rows, 3 * fit))
+        self.tests = bytearray(8 * _TEST_SIZE)
         self.block = bytearray(self.block_rows * self.width)
         self.order = words(self.block_rows)
         self.cache = Rows(bytearray(self.cache_rows * self.width), self.width)

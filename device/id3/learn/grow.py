@@ -4,6 +4,7 @@ from array import array
 
 from ..columns import NUMBER
 from ..data.store import partition
+from ..memory import left_over
 from ..random import Random
 from ..tree import Tree
 from ..viper import const, micropython, ptr8, ptr16, ptr32, uint, words
@@ -103,13 +104,16 @@ class Grower:
         for index, column in enumerate(table.columns):
             equal_bins = shape == _MULTIWAY and table.lows[index] is None
             shapes[index] = shape if column.kind != NUMBER else _RANGES if equal_bins else _THRESHOLD
+        # With rows on flash, memory is short: an array that grows later may find no piece large enough.
+        expected = max(16, min(left_over(table) >> 5, 512) if table.store.on_flash else 0)
+        self.nodes, self.counts, self.extras = words(4 * expected), words(2 * expected), words(0)
         self.search = Search(table, columns, shapes, options["criterion"], **settings)
         self.class_weights: Any = options.get("weights") if table.classes else None
         if self.class_weights:
             self.class_weights.steer(self.search)
-        self.nodes, self.counts, self.extras = words(0), words(0), words(0)
         self.roots: list[int] = []
         self.path = path = words(_LEVELS)
+        path[_NODE_ROOM], path[_COUNT_ROOM] = 4 * expected, 2 * expected
         self.bounds = words(2 * self.search.branches + 1)
         if options["criterion"] == "gain_ratio" and table.classes:
             from .ratio import RatioChooser
@@ -143,6 +147,7 @@ class Grower:
                     path[_STAGE] = _OPENING
                 cells, order, work[_HELD_START], work[_HELD_END] = store.held()
             elif request == _MAKE_ROOM:
+                status.grown = path[NODE_COUNT], search.branches, len(self.roots)
                 self._make_room(work[_BRANCHES], work[_BRANCHES] * work[_CLASSES])
             elif request == _SPLIT_ROWS:
                 store.split(work[_COLUMN], search.marks, bounds, work[_BRANCHES])
@@ -154,6 +159,7 @@ class Grower:
                 status.done = before + (work[_START] if request else table.row_count)
                 yield
                 if not request:
+                    status.grown = path[NODE_COUNT], search.branches, len(self.roots)
                     return
 
     def _finish(self, node: int) -> None:
@@ -177,8 +183,8 @@ class Grower:
         table, nodes, counts, size = self.table, self.nodes, self.counts, 4 * self.path[NODE_COUNT]
         self.search = None  # type: ignore[assignment]
         table.store.end()
-        # In place: a copy might not fit.
-        counts[nodes[size - 1] :] = nodes[size:] = self.extras[self.path[_EXTRA_COUNT] :] = array("I")
+        nodes, counts = self.nodes, self.counts = _trimmed(nodes, size), _trimmed(counts, nodes[size - 1])
+        self.extras = _trimmed(self.extras, self.path[_EXTRA_COUNT])
         if self.class_weights:
             self.class_weights.apply(nodes, counts)
         tree = Tree(
@@ -243,11 +249,19 @@ class Grower:
             (_PATH_ROOM, path, path[_TOP] + 2 * _LEVEL_SIZE),
         ):
             if needed > path[room]:
-                spare = needed + (needed >> 3) + 64 - len(buffer)
+                spare = needed + (needed >> 3) + min(needed, 256) + 32 - len(buffer)
                 piece = words(min(spare, 512))  # in pieces, so as not to need the room twice
                 for _ in range(-(-spare // len(piece))):
                     buffer.extend(piece)
                 path[room] = len(buffer)
+
+
+def _trimmed(buffer: array, size: int) -> array:
+    """A board frees none of an array that is cut in place, so one that is mostly spare is copied."""
+    if 2 * size < len(buffer):
+        return buffer[:size]
+    buffer[size:] = array("I")
+    return buffer
 
 
 @micropython.viper

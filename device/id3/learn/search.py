@@ -188,7 +188,7 @@ class Search:
         capacity = table.memory >> (4 if table.store.on_flash else 6)
         capacity = max(widest * classes, min(total * classes, capacity, 16384))
         room = min(total, max(widest, capacity >> 1))
-        together = min(count, _MOST_COLUMNS)
+        together = min(count, _MOST_COLUMNS, table.memory >> 9)
 
         ends = [SUMS + SUM_SIZE * classes]
         for size in (
@@ -227,7 +227,8 @@ class Search:
         else:
             work[_LOGS:SUMS] = array("I", _LOG2)
             _tabulate(work)
-            _terms[work[_GINI]] = work[TERMS:SUMS]  # only once whole: Ctrl-C may come at any line
+            if not table.store.on_flash:  # where heap counts for more than milliseconds
+                _terms[work[_GINI]] = work[TERMS:SUMS]  # only once whole: Ctrl-C may come at any line
 
     def find(self, rows: "Any", start: int, end: int, counts: array, classes: int, label: int) -> "Steps":
         """Leave in `work` and `marks` the test of least cost for a run of the store `rows`.

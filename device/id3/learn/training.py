@@ -1,7 +1,6 @@
 """`train`: settles the options, and runs the algorithm's learner under the memory guard."""
 
 from .. import memory
-from ..errors import option
 from ..steps import Status, run
 from ..viper import const, expect
 from .options import learner, settle
@@ -37,6 +36,8 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
 
             options["weights"] = Weights(table, options["class_weight"])
 
+    retrying = False
+
     def fitted() -> "Steps":
         model = yield from learn(status, table, options)
         if options["max_bytes"]:
@@ -46,22 +47,25 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
         return model
 
     def once() -> "Steps":
+        nonlocal retrying
         try:
             table.busy = True
+            if retrying and not table.store.on_flash and options["algorithm"] != "evolve":
+                from .shortage import move_to_flash
+
+                move_to_flash(table)
             if not table.store.on_flash:
                 return (yield from fitted())
-            table.memory = memory.budget(None, table.memory, False)
+            memory.share_out(table)
             with memory.tidy:
                 return (yield from fitted())
         finally:
-            table.busy = False
+            table.busy, retrying = False, True
             table.store.end()
 
     def describe() -> "tuple[str, str]":
-        if algorithm == "evolve":
-            size = table.row_count * (len(table.columns) + 5)
-            return "evolve", "its rows alone take %d; 'auto' needs less" % size
-        share = 100 * status.done // (status.total or 1)
-        return "train", "about %d%% of the model fit; set %s" % (share, option("max_depth"))
+        from .shortage import advice
+
+        return advice(status, table, options)
 
     status.result = yield from memory.attempt(table, once, describe)

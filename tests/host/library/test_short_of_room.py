@@ -1,5 +1,6 @@
 """Tables larger than the heap, and what happens when flash or the heap does run out."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -40,13 +41,31 @@ def test_a_wide_table_of_decimals_leaves_its_bins_on_flash(small_board, tmp_path
     assert list(small_board.call("training_job.bins_of", "wide.csv")) == ["Arrays", on_pc[1]]
 
 
-def test_a_tree_larger_than_the_heap_says_what_to_do(small_board):
+@pytest.mark.parametrize(("algorithm", "rows"), [("id3", 9000), ("forest", 400)])
+def test_the_advice_for_a_model_larger_than_the_heap_is_true(small_board, algorithm, rows):
     noise = id3.random.Random(0).below
-    text = "a,b,y\n" + "".join(f"{noise(99)},{noise(99)},{noise(5)}\n" for _ in range(9000))
+    text = "a,b,y\n" + "".join(f"{noise(99)},{noise(99)},c{noise(5)}\n" for _ in range(rows))
     small_board.restart()
     small_board.upload(text.encode(), "noise.csv")
-    with pytest.raises(BoardError, match=r"about \d+% of the model fit; set max_depth"):
-        small_board.call("training_job.model_checksum", "noise.csv")
+    with pytest.raises(BoardError, match="the model outgrew it") as refusal:
+        small_board.call("training_job.model_checksum", "noise.csv", {"algorithm": algorithm})
+    name, value = re.search(r"(\w+)=(\d+) would fit", str(refusal.value)).groups()
+    small_board.restart()
+    assert small_board.call(
+        "training_job.model_checksum", "noise.csv", {"algorithm": algorithm, name: int(value)}
+    )
+
+
+def test_rows_that_leave_no_room_to_train_move_to_flash(tmp_path, monkeypatch):
+    noise, path = id3.random.Random(0).below, tmp_path / "tall.csv"
+    path.write_text("a,b,y\n" + "".join(f"{a},{noise(9)},c{a % 3}\n" for a in map(noise, [9] * 6000)))
+    monkeypatch.setenv("ID3_VIRTUAL_IMAGE", str(tmp_path / "board.img"))
+    with open_board("virtual", 600 << 10) as board:
+        deploy(board)
+        board.add_module(Path(training_job.__file__))
+        board.upload(path.read_bytes(), "tall.csv")
+        moved, checksum = board.call("training_job.train_when_crowded", "tall.csv")
+    assert (moved, checksum) == (True, training_job.model_checksum(str(path)))
 
 
 def test_a_full_disk_is_named_and_leaves_nothing(small_board):
