@@ -175,7 +175,7 @@ def open_data(
     if cut.window:
         if roles.categorical or roles.numeric or options.get("label_type") == "float":
             raise click.UsageError("with --window, the columns are readings and the labels are classes")
-        return open_training_windows(name, cut, roles, form, folds_by)
+        return open_training_windows(name, cut, roles, form, folds_by, options.get("algorithm") == "anomaly")
     if cut.hop:
         raise click.UsageError("--hop needs --window")
     if "label_type" in options:

@@ -150,13 +150,17 @@ def read_recordings(
     classes: Collection[str] = (),
     labelled: bool = True,
     held_out_by: str | None = None,
+    usual: str | None = None,
 ) -> Recordings:
-    """`axes` and `classes` are those of a model to match. `held_out_by` is a column, as of people."""
+    """`axes` and `classes` are those of a model to match. `held_out_by` is a column, as of people.
+
+    `usual` is the class of a lone file that has no labels.
+    """
     files = []
     listed = list_files(path, classes)
     with progress_bar(f"Reading {path.name}", unit="file") as show:
         for each, label in listed:
-            files.append(Sheet(each, label, roles, form))
+            files.append(Sheet(each, label or usual, roles, form))
             show(len(files), len(listed))
     if roles.ignore and not any(any(file.ignored) for file in files):
         files[0].need(roles.ignore[0])

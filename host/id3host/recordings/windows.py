@@ -25,6 +25,7 @@ _TREES = 64
 _NODES_A_CLASS = 6
 _WINDOWS_A_NODE = 100
 _RECIPE_LENGTH_BYTES = 2
+_HEALTHY = "normal"
 
 
 @dataclass(frozen=True)
@@ -85,22 +86,31 @@ class Windows(Data):
 
 @contextmanager
 def open_training_windows(
-    name: str | Path, cut: Cut, roles: Roles, form: Format, folds_by: str | None
+    name: str | Path, cut: Cut, roles: Roles, form: Format, folds_by: str | None, for_anomalies: bool
 ) -> Iterator[Windows]:
+    """`for_anomalies`, recordings of one class or of none are the healthy ones."""
     size = cut.window or 0
     column = None if folds_by in ("auto", "random", "order") else folds_by
-    found = read_recordings(locate(name), roles, form, labelled=not roles.no_label, held_out_by=column)
+    found = read_recordings(
+        locate(name),
+        roles,
+        form,
+        labelled=not roles.no_label,
+        held_out_by=column,
+        usual=_HEALTHY if for_anomalies else None,
+    )
     if len(found.axes) > MOST_AXES:
         cause = f"there are {len(found.axes)} axes, and the limit is {MOST_AXES}; --ignore some"
         raise FileError(found.origin, cause)
     _check_lengths(found, size, every_class=True)
     labels = {stretch.label for stretch in found.stretches}
-    if len(labels) == 1 and not roles.no_label:
+    labelled = len(labels) > 1
+    if not (labelled or for_anomalies or roles.no_label):
         cause = f"every recording is of {labels.pop()}; record another class, such as still"
         raise FileError(found.origin, cause)
     readings = [stretch.readings for stretch in found.stretches]
     recipe = design(found.axes, size, cut.hop or size // 2, readings, found.period)
-    with _table(found, recipe, not roles.no_label, True) as data:
+    with _table(found, recipe, labelled, True) as data:
         yield data
 
 
@@ -110,9 +120,9 @@ def open_matching_windows(
 ) -> Iterator[Windows]:
     """Cut recordings as the model's own were."""
     recipe = Recipe.from_bytes(tree.recipe, len(tree.columns))
-    classes = list(map(str, tree.labels))
+    classes, usual = list(map(str, tree.labels)), _HEALTHY if tree.algorithm == "anomaly" else None
     found = read_recordings(
-        locate(name), Roles(label), form, axes=recipe.axes, classes=classes, labelled=labelled
+        locate(name), Roles(label), form, axes=recipe.axes, classes=classes, labelled=labelled, usual=usual
     )
     if found.period and recipe.period and not found.period.matches(recipe.period):
         raise FileError(

@@ -300,6 +300,22 @@ def test_recordings_that_do_not_suit_a_model_are_refused(model):
     assert "a window takes 32 samples" in run("predict", model, "brief.csv", code=1).stderr
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("healthy", "--no-label"),
+        ("healthy", "--algorithm", "anomaly"),
+        ("healthy/hum.csv", "--false-alarms", 0.01),
+    ],
+)
+def test_healthy_recordings_alone_teach_what_is_normal(words):
+    write("healthy/hum.csv", "x,y", noise(800))
+    write("fault.csv", "x,y", noise(64, 400))
+    run("train", *words, "--window", 16, "--hop", 16, "--test", "fault.csv", "-o", "m.id3")
+    assert run("predict", "m.id3", "fault.csv").stdout.split() == ["anomaly"] * 4
+    assert run("predict", "m.id3", "healthy").stdout.split().count("normal") > 45
+
+
 def test_a_test_folder_may_lack_classes():
     Path("later").mkdir()
     for number in (3, 4):
