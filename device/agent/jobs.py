@@ -194,17 +194,21 @@ def prune(model: str, pruned: str, options: "Any", emit: "Any", progress: "Any")
 def answer(model: str, emit: "Any", progress: "Any") -> "tuple[int, int]":
     """Predict rows of text as the host sends them, timing `predict` alone. Nothing is written to flash."""
     job = _Job(emit, progress)
-    tree = id3.load(model)
+    with id3.memory.tidy:  # imported among the rows, code would leave the free heap in pieces
+        tree, tidy = id3.load(model), id3.untidy.tidy
+        tree.predict(["?"] * len(tree.columns))
     predictions: list[Any] = []
     test_us = count = 0
     while rows := emit(("answers", predictions)):
         for index in range(len(rows)):
             count += 1
             try:
-                rows[index] = id3.untidy.tidy(tree, rows[index])
+                rows[index] = tidy(tree, rows[index])
             except ValueError as error:
                 raise id3.DataError(str(error), None, count + 1)  # as a file's line, after its header
         job.watch.lap()
         predictions = [tree.predict(row) for row in rows]
         test_us += job.watch.lap()
+        rows = None
+        gc.collect()
     return test_us, job.measure()

@@ -125,12 +125,13 @@ class Score:
             return self.r2 > 0.01
         sizes = [sum(row) for row in self.confusion if any(row)]
         base, chance = self.baseline, 1 / len(sizes)
-        # The variance of each figure for a model that guesses. Two standard errors are allowed for.
+        # Two standard errors of each figure for a model that guesses.
+        luck = 2 * (self._row_likeness() * base * (1 - base) / self.total) ** 0.5
+        balanced_luck = (
+            2 * chance * (self._row_likeness() * sum([chance * (1 - chance) / n for n in sizes])) ** 0.5
+        )
         return (
-            self.accuracy - base > 2 * (base * (1 - base) / self.total) ** 0.5
-            or self.balanced_accuracy - chance
-            > 2 * chance * sum([chance * (1 - chance) / n for n in sizes]) ** 0.5
-            or not self.wrong
+            self.accuracy - base > luck or self.balanced_accuracy - chance > balanced_luck or not self.wrong
         )
 
     def matrix(self) -> str:
@@ -156,6 +157,10 @@ class Score:
                 self.r2, self.total, self.mae, self.baseline,
             )  # fmt: skip
         return text + "\nThe model does no better than the baseline." * (not self.beats_baseline)
+
+    def _row_likeness(self) -> float:
+        """How many rows are worth one independent test."""
+        return 1
 
     def _needs(self, classes: bool, figure: str) -> None:
         if classes != bool(self.labels):
@@ -261,6 +266,9 @@ def _is_stored(data: "Any") -> bool:
 def _from_store(status: Status, tree: "Tree", data: "Any", keep: "Any", label: "Any") -> "Batches":
     with tidy:  # only now, so that rows can be scored without the reader's code
         from ..data.inputs import Inputs
+
+        if isinstance(data, str):
+            from ..data import text  # noqa: F401
 
     inputs = Inputs(tree, data, label, keep)
     for cells, end in inputs.batches(status):

@@ -176,7 +176,7 @@ def is_log(table: "Table") -> bool:
     """Tell whether a row's neighbour gives away its label: labels come in runs, and readings wander.
 
     Sorting or enumerating a table also makes neighbours alike, but only in columns that keep one direction
-    and in those that follow them.
+    and in those that follow them. A clock keeps one direction too, and is told apart.
     """
     labels = cells_of(table, -1)
     rows = range(0, len(labels) - 1, 1 + len(labels) // _PAIRS)
@@ -193,14 +193,21 @@ def is_log(table: "Table") -> bool:
         return False
     if not table.classes and 2 * label.near >= label.far:
         return False
-    is_sorted, courses = not table.classes and label.one_way, []
+    is_sorted, has_clock, courses = not table.classes and label.one_way, False, []
     for index, column in enumerate(table.columns):
         course = _Course(cells_of(table, index), by_class.values())
         if course.one_way:
-            is_sorted = True
+            from ..learn.clocks import judge
+
+            if judge(table, index, table.row_count - table.missing[index]):
+                has_clock = True
+            else:
+                is_sorted = True
         elif not column.kind and course.far and column.levels >= _FEWEST_LEVELS:
             courses.append(course)
     if not is_sorted:
+        if has_clock and table.classes and changes >= 2 * len(by_class):  # the time itself gives labels away
+            return True
         ratios = [100 * course.near // course.far for course in courses]
     else:
         recurs = 4 * label.near < label.middle and not label.trends

@@ -59,6 +59,13 @@ class Validation(Score):
             self.folds_by not in (None, "random")
         )
 
+    def _row_likeness(self) -> float:
+        """In a stretch or a group rows are right or wrong together, as the spread of the trials shows."""
+        share = self.accuracy
+        if self.folds_by in (None, "random") or len(self.trials) < 2 or share in (0, 1):
+            return 1
+        return max(1, self.spread**2 * self.mean("test_rows") / (share * (1 - share)))
+
 
 def trial_of(score: Score, train_rows: int, nodes: int, *times: int) -> "Any":
     """Return the `Trial` for one tree's score, given the microseconds to read, train and test."""

@@ -19,7 +19,7 @@ from id3host.recordings.windows import open_matching_windows
 from id3host.runs.runner import Runner
 
 ON_BOARD = ":"  # as in mpremote, `:name` is a file on the board
-_BATCH_BYTES = 1500  # of text; parsed, it takes several times that of the board's heap
+_BATCH_BYTES = 1000  # of text; parsed, it takes several times that of the board's heap
 
 
 @dataclass
