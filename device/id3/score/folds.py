@@ -178,41 +178,39 @@ def is_log(table: "Table") -> bool:
     Sorting or enumerating a table also makes neighbours alike, but only in columns that keep one direction
     and in those that follow them. A clock keeps one direction too, and is told apart.
     """
-    labels = cells_of(table, -1)
-    rows = range(0, len(labels) - 1, 1 + len(labels) // _PAIRS)
-    if table.classes:
-        changes = sum(1 for row in range(1, len(labels)) if labels[row] != labels[row - 1])
-        if 2 * changes >= len(labels) - sum([size * size for size in _sizes(labels)]) // len(labels):
-            return False
-    by_class: dict[int, list[int]] = {}
+    labels, classes = cells_of(table, -1), table.classes
+    rows = list(range(0, len(labels) - 1, 1 + len(labels) // _PAIRS))
+    label = _Course(labels, [rows])
+    changes = sum(1 for row in range(1, len(labels)) if labels[row] != labels[row - 1])
+    by_chance = len(labels) - sum([size * size for size in _sizes(labels)]) // len(labels)
+    if 2 * changes >= by_chance if classes else 3 * label.near >= label.far:
+        return False
+    by_class: dict[int, list[int]] = {}  # rows of one class are alike in any table
     for row in rows:
-        if not table.classes or labels[row] == labels[row + 1]:
-            by_class.setdefault(labels[row] if table.classes else 0, []).append(row)
-    label = _Course(labels, [list(rows)])
+        if not classes or labels[row] == labels[row + 1]:
+            by_class.setdefault(labels[row] if classes else 0, []).append(row)
     if sum([len(each) for each in by_class.values()]) < _FEWEST_PAIRS:
         return False
-    if not table.classes and 2 * label.near >= label.far:
-        return False
-    is_sorted, has_clock, courses = not table.classes and label.one_way, False, []
+
+    is_sorted, has_clock, courses = not classes and label.one_way, False, []
     for index, column in enumerate(table.columns):
         course = _Course(cells_of(table, index), by_class.values())
         if course.one_way:
             from ..learn.clocks import judge
 
-            if judge(table, index, table.row_count - table.missing[index]):
-                has_clock = True
-            else:
-                is_sorted = True
+            is_clock = judge(table, index, table.row_count - table.missing[index])
+            has_clock, is_sorted = has_clock or is_clock, is_sorted or not is_clock
         elif not column.kind and course.far and column.levels >= _FEWEST_LEVELS:
             courses.append(course)
-    if not is_sorted:
-        if has_clock and table.classes and changes >= 2 * len(by_class):  # the time itself gives labels away
-            return True
-        ratios = [100 * course.near // course.far for course in courses]
-    else:
+    # Each column's step to the next row, as a percentage of a step that sorting could not have shortened.
+    if is_sorted:
         recurs = 4 * label.near < label.middle and not label.trends
-        ratios = [100 * c.near // (c.middle or c.far) if recurs or not c.trends else 100 for c in courses]
-    return bool(ratios) and (min(ratios) < 35 or sum(ratios) < 65 * len(ratios))
+        steps = [100 * c.near // (c.middle or c.far) if recurs or not c.trends else 100 for c in courses]
+    elif has_clock and classes and changes >= 2 * len(by_class):
+        return True  # the time itself gives the label away
+    else:
+        steps = [100 * course.near // course.far for course in courses]
+    return bool(steps) and (min(steps) < 35 or sum(steps) < (55 if is_sorted else 65) * len(steps))
 
 
 class _Course:

@@ -79,6 +79,13 @@ def test_a_log_with_nothing_to_learn_scores_near_chance_by_default():
     assert id3.cross_validate(table, 4, folds_by="random").accuracy > 0.75
 
 
+def test_a_clock_does_not_give_away_labels_that_come_in_stretches():
+    chance = Random(2)
+    rows = [[500 * row, chance.below(100), "ab"[row // 20 % 2]] for row in range(200)]
+    found = id3.cross_validate(id3.Table(["t0", "noise", "label"], rows), 4, algorithm="cart")
+    assert found.folds_by == "order" and not found.beats_baseline
+
+
 def test_sorted_and_enumerated_tables_are_not_taken_for_logs():
     with open(dataset("iris")) as file:
         names, *rows = [line.split(",") for line in file.read().split()]

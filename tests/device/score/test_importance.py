@@ -35,3 +35,11 @@ def test_precision_and_recall_are_none_where_nothing_was_counted():
     sunny = ["Sunny", "Hot", "High", "Weak"]
     score = id3.evaluate(tennis(), [sunny + [answer] for answer in ("No", "No", "No", "Maybe")])
     assert id3.precision_recall(score) == [("No", 0.75, 1), ("Yes", None, None), ("Maybe", None, 0)]
+
+
+def test_a_model_with_values_or_no_counts_has_importance_too():
+    rows = [[row % 5, row // 5 % 2, 10.0 * (row % 5) + 0.5 + row // 5 % 2] for row in range(60)]
+    found = id3.importance(id3.train(id3.Table(["big", "small", "y"], rows), algorithm="cart"))
+    assert [round(1000 * share) for _, share in found] == [999, 1]  # variances of 200 and 0.25
+    table = id3.read_csv(dataset("iris"))
+    assert id3.importance(id3.train(table, algorithm="boost"))[0][0].startswith("petal")

@@ -116,3 +116,22 @@ def test_a_score_stands_beside_its_baseline():
     wary = id3.evaluate(id3.train(id3.Table(names, [[0, "ok"], [1, "fault"]]), algorithm="id3"), rows)
     assert wary.accuracy < wary.baseline and abs(wary.balanced_accuracy - (90 / 96 + 3 / 4) / 2) < 1e-6
     assert wary.beats_baseline and "75.0%" in wary.matrix()
+
+
+def test_a_number_is_scored_beside_its_mean():
+    rows = [[row % 7, 1.5 * (row % 7) + row % 3] for row in range(42)]
+    table, said = id3.Table(["x", "y"], rows, label_type=float), {}
+    tree = id3.train(table, max_depth=2)
+    path = write("numbers.csv", "x,y\n" + "".join(["%d,%s\n" % tuple(row) for row in rows]))
+    mean = sum([y for _, y in rows]) / 42
+    folded = id3.cross_validate(table, 3, on_row=lambda row, answer, _: said.update({row: answer}))
+    direct = [tree.predict(row[:1]) for row in rows]
+    cases = [(id3.evaluate(tree, data), direct) for data in (rows, iter(rows), path, table)]
+    for score, answers in cases + [(folded, [said[row] for row in range(42)])]:
+        errors = [answer - y for answer, (_, y) in zip(answers, rows)]
+        r2 = 1 - sum([error**2 for error in errors]) / sum([(y - mean) ** 2 for _, y in rows])
+        assert abs(score.r2 - r2) < 1e-4 and abs(score.mae - sum(map(abs, errors)) / 42) < 1e-4
+        assert abs(score.baseline - sum([abs(y - mean) for _, y in rows]) / 42) < 1e-3
+        assert score.beats_baseline and "R2 0." in str(score)
+    with raises(AttributeError, "it has r2 and mae"):
+        print(folded.accuracy)

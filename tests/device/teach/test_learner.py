@@ -95,6 +95,31 @@ def test_large_whole_numbers_stay_apart():
         learner.clear()
 
 
+def test_a_learner_learns_a_number():
+    for algorithm, first, options in (("auto", 0.0, {}), ("boost", 0, {"label_type": float})):
+        learner = id3.Learner("charge", ["volts"], max_samples=60, **options)
+        learner.teach([0], first)
+        for volts in list(range(20)) * 4:
+            learner.teach([volts], 2.5 * volts if volts % 2 else 5 * volts // 2)
+        learner.train(algorithm=algorithm)
+        learner = id3.Learner("charge", reject_unfamiliar=True)
+        assert learner.counts() == {"label": 60} and learner.undo() == ([19], 47.5)
+        assert max([abs(learner.predict([volts]) - 2.5 * volts) for volts in range(20)]) < 4
+        assert learner.predict([500]) is None and learner.forget(5) == 3
+        for label in ("full", None, float("inf")):
+            with raises(ValueError, "predicts a number"):
+                learner.teach([1], label)
+        learner.clear()
+
+
+def test_a_learner_boosts_classes():
+    taught().train(algorithm="boost")
+    learner = id3.Learner("colours", min_confidence=0.4)
+    assert [learner.predict(colour) for colour in COLOURS.values()] == list(COLOURS)
+    with raises(ValueError, "was taught classes"):
+        id3.Learner("colours", label_type=float).teach([1, 2, 3], 0.5)
+
+
 def test_a_reading_that_only_rose_while_it_was_taught_is_still_used():
     learner = id3.Learner("warming", ["degrees", "noise"])
     for degrees in range(60):

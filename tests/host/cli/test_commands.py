@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+import random
 import re
 import signal
 import statistics
@@ -12,8 +13,10 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from sklearn import metrics
 
 import id3
+from id3.learn.options import OPTIONS
 from id3host import runs, shipped
 from id3host.cli import main
 from id3host.files import open_training
@@ -221,6 +224,118 @@ def test_nightly_runs_have_exit_codes_of_their_own(where):
     run("eval", "iris", "--folds", 2, "--min-accuracy", 0.8)
     slow = ("eval", "iris", "--train-size", 100, "--repeats", 10**6)
     assert "had not finished after 1 s" in failure(*slow, "--timeout", 1, *where, exit_code=4)
+
+
+def write_log(rows=400):
+    """Sensors that wander, under labels that come in stretches, from four people."""
+    chance, levels, lines = random.Random(1), [0.0, 0.0], [["person", "x", "y", "state"]]
+    for row in range(rows):
+        levels = [level + chance.gauss(0, 1) for level in levels]
+        if not row % 10:
+            state = chance.choice("ab")
+        lines.append([f"p{row % 4}", *(f"{level:.2f}" for level in levels), state])
+    return save("log.csv", lines)
+
+
+@everywhere
+def test_a_log_is_noticed_and_a_useless_model_is_called_so(where):
+    log = write_log()
+    text = run("eval", log, "--folds", 4, "--beat-baseline", *where, exit_code=3).stdout
+    assert "whole stretch" in text and "no better than the baseline" in text
+    found = facts("eval", log, "--folds-by", "person", *where)
+    assert (found["folds_by"], len(found["scores"]), found["test_rows"]) == ("person", 4, 100)
+
+
+def test_the_figures_are_scikit_learns_and_each_has_a_gate():
+    found = facts("eval", "penguins", "--max-depth", 1, "--show-rows")
+    answers, said = zip(*[(row["answer"], row["prediction"]) for row in found["decisions"]], strict=True)
+    assert found["balanced_accuracy"] == pytest.approx(metrics.balanced_accuracy_score(answers, said))
+    assert found["recall"] == list(metrics.recall_score(answers, said, labels=found["labels"], average=None))
+    assert (found["baseline"], found["folds_by"]) == (152 / 344, "random")
+    stump = ("eval", "penguins", "--max-depth", 1, "--folds", 2)
+    run(*stump, "--min-accuracy", 0.7, "--min-balanced-accuracy", 0.6, "--beat-baseline")
+    assert "balanced accuracy" in run(*stump, "--min-balanced-accuracy", 0.7, exit_code=3).stderr
+    assert "recall of Chinstrap" in run(*stump, "--min-recall", 0.5, exit_code=3).stderr
+    assert "does not apply" in run(*stump, "--min-r2", 0.5, exit_code=1).stderr
+
+
+@everywhere
+def test_a_number_is_predicted_and_scored(where):
+    width = ("iris", "--label", "petal_width", *where)
+    assert "is predicted as a number" in run("train", *width, "-o", "width.id3").stderr
+    for method in (("--folds", 3), ("--model", "width.id3"), ("--test", "iris")):
+        found = facts("eval", *width, *method, "--show-rows", "--min-r2", 0.9)
+        answers, said = zip(*[(row["answer"], row["prediction"]) for row in found["decisions"]], strict=True)
+        assert found["r2"] == pytest.approx(metrics.r2_score(answers, said), abs=1e-5)
+        assert found["mae"] == pytest.approx(metrics.mean_absolute_error(answers, said), abs=1e-5)
+        assert found["baseline"] == pytest.approx(0.658, abs=0.001)
+    assert "always the mean" in run("eval", *width, "--folds", 2, "--max-mae", 0.01, exit_code=3).stdout
+
+
+def test_the_kind_of_label_is_said_and_can_be_settled():
+    years = ("penguins", "--label", "year", "--folds", 2)
+    assert "--label-type float makes it a number" in run("eval", *years).stderr
+    assert "r2" in facts("eval", *years, "--label-type", "float")
+    assert "accuracy" in facts("eval", "iris", "--label", "petal_width", "--label-type", "text", "--folds", 2)
+    run("train", "iris", "--no-label", "-o", "all.id3")
+    assert len(id3.load("all.id3").columns) == 5
+
+
+def test_each_budget_of_bytes_scores_as_that_option_does():
+    forest = ("eval", "iris", "--folds", 2, "--algorithm", "forest")
+    *smaller, whole = facts(*forest, "--by-size")["by_size"]
+    assert len(smaller) > 2 and whole["max_bytes"] is None
+    for point in smaller:
+        found = facts(*forest, "--max-bytes", point["max_bytes"])
+        assert found["accuracy"] == point["accuracy"]
+        assert found["model_bytes"] == point["model_bytes"] <= point["max_bytes"]
+
+
+def test_every_option_of_the_library_is_a_flag_and_is_named_as_one():
+    listed = run("train", "--help").stdout
+    assert all(f"--{name.replace('_', '-')} " in listed for name in OPTIONS)
+    for where in ((), BOARD):
+        assert "--trees needs --algorithm" in failure("train", "iris", "--trees", 3, *where)
+    assert not id3.errors.as_flags
+    weighed = id3.train(id3.read_csv(DATASETS["iris"]), class_weight={"virginica": 7.5})
+    run("train", "iris", "--class-weight", "virginica=7.5", "-o", "model.id3", *BOARD)
+    assert Path("model.id3").read_bytes() == weighed.to_bytes()
+
+
+def test_all_cores_give_what_one_does(monkeypatch):
+    alone = facts("eval", "penguins", "--folds", 4)
+    monkeypatch.setattr(runs.trials, "_WORTH_SECONDS", -1)
+    spread = facts("eval", "penguins", "--folds", 4)
+    assert (spread["model_sha256"], spread["confusion"]) == (alone["model_sha256"], alone["confusion"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"algorithm": "id3", "bins": 4},
+        {"algorithm": "boost", "class_weight": "balanced"},
+        {"label_type": "float"},
+    ],
+)
+def test_a_board_with_no_room_to_read_gives_the_same_trees(monkeypatch, options):
+    call = runs.runner.BoardRunner.call
+
+    def without_a_reader(runner, job, *arguments, **hooks):
+        if job in ("train", "score"):
+            raise runs.runner.ShortOfMemory
+        return call(runner, job, *arguments, **hooks)
+
+    monkeypatch.setattr(runs.runner.BoardRunner, "call", without_a_reader)
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    command = ("eval", "penguins", "--label", "year", "--folds", 2, "--show-rows", *flags)
+    here, there = facts(*command), facts(*command, *BOARD)
+    assert here["model_sha256"] == there["model_sha256"] and here["decisions"] == there["decisions"]
+
+
+def test_a_small_heap_validates_a_large_table():
+    mushroom = ("eval", "mushroom", "--folds", 2)
+    assert facts(*mushroom, *BOARD, "--heap", "160k")["model_sha256"] == facts(*mushroom)["model_sha256"]
 
 
 def test_no_deploy_leaves_an_empty_board_alone(monkeypatch):

@@ -105,12 +105,16 @@ def test_the_page_shows_what_the_library_and_scikit_learn_find(report):
 def test_the_curves_are_the_librarys_and_are_drawn_to_scale(report):
     page, _ = report("iris", "--folds", "2")
     path = shipped.datasets()["iris"]
-    learning = table(page, "learning")[1:]
+    learning, size = table(page, "learning")[1:], table(page, "size")[1:]
     assert [int(row[0]) for row in learning] == [7, 15, 30, 60, 90, 120]
     for rows, _, accuracy, _ in learning:
         assert accuracy == f"{id3.hold_out(path, int(rows), 2).accuracy:.1%}"
+    assert (
+        size[0][2] == f"{id3.hold_out(path, 120, 2, max_bytes=128).accuracy:.1%}" and int(size[0][0]) <= 128
+    )
+    assert size[-1][1:] == learning[-1][1:]
 
-    for section, rows in (("learning", learning),):
+    for section, rows in (("learning", learning), ("size", size)):
         levels = page.locator(f"#{section} .level").evaluate_all("all => all.map(l => l.getBBox().y)")
         least = int(page.locator(f"#{section} svg text").first.text_content().rstrip("%"))
         dots = page.locator(f"#{section} circle").all()
@@ -178,7 +182,9 @@ def test_folding_closes_up_the_picture_and_unfolding_restores_it(report):
         )
 
 
-@pytest.mark.parametrize("options", [{"algorithm": "id3", "bins": 4}, {"algorithm": "forest"}])
+@pytest.mark.parametrize(
+    "options", [{"algorithm": "id3", "bins": 4}, {"algorithm": "forest"}, {"algorithm": "boost"}]
+)
 def test_a_row_is_followed_to_the_models_own_answer(report, options):
     path = shipped.datasets()["penguins"]
     page, _ = report("penguins", "--folds", "2", *(f"--{name}={value}" for name, value in options.items()))
@@ -193,6 +199,16 @@ def test_a_row_is_followed_to_the_models_own_answer(report, options):
         assert sorted(marked) == sorted(
             node.index for root in tree.roots for node in model_rows.path(tree, cells, root)
         )
+
+
+def test_a_number_has_a_page_too(report):
+    page, facts = report(
+        "iris", "--label", "petal_width", "--folds", "2", "--algorithm", "forest", "--trees", "3"
+    )
+    assert page.locator("#headline dt + dd").first.text_content() == f"{facts['r2']:.3f}"
+    tree = id3.train(id3.read_csv(shipped.datasets()["iris"], label="petal_width"), "forest", trees=3)
+    page.get_by_label("A line of the data").fill("6.1,2.8,4.7,versicolor")
+    assert float(page.inner_text("[name=answer]")) == tree.predict([6.1, 2.8, 4.7, "versicolor"])
 
 
 def test_a_model_that_learns_nothing_is_called_so(report):
