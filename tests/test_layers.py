@@ -34,6 +34,7 @@ FOR_TOOLS = {
     "id3.data.options",
     "id3.learn.options",
     "id3.score.evaluation",
+    "id3.score.folds",
     "id3.score.validation",
     "id3.teach.learner",
 }

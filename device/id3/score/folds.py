@@ -303,7 +303,7 @@ def _split(parts: bytearray, roles: bytearray) -> "Split":
     return masks
 
 
-def members(mask: bytearray) -> "Iterator[int]":
+def members(mask: "bytes | bytearray") -> "Iterator[int]":
     return (row for row in range(8 * len(mask)) if mask[row >> 3] >> (row & 7) & 1)
 
 

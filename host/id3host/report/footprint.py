@@ -1,17 +1,18 @@
-"""The heap that a model takes on a 32-bit board, once loaded and asked about a row."""
+"""The heap that a model keeps on a 32-bit board, once it is loaded and has answered a row."""
 
 from id3.tree import Tree
 
-# Measured on an emulated Pico: bench/ has the script.
-_ONE_TREE_CODE = 6000
-_OTHER_CODE = 4000
-_FORMAT_2_CODE = 12000
-_BLOCK = 16
+# Bytes, fitted to eleven models on an emulated Pico.
+_CORE = 6250
+_FORMAT_2_READER = 5500
+_VALUED_LEAVES = 18_000  # the code that adds them up
+_COLUMN = 168
+_CATEGORY = 24
 
 
 def footprint(tree: Tree, content: bytes) -> int:
-    code = _ONE_TREE_CODE
-    code += _OTHER_CODE * bool(len(tree.roots) > 1 or tree.answer)
-    code += _FORMAT_2_CODE * (content[4] > 1)
+    """`content` is the model's file, whose fifth byte is its format."""
+    code = _CORE + _FORMAT_2_READER * (content[4] > 1) + _VALUED_LEAVES * bool(tree.answer)
+    names = [*map(str, tree.labels), *(name for column in tree.columns for name in column.categories)]
     words = len(tree.nodes) + len(tree.counts) + len(tree.extras) + len(tree.roots)
-    return code + 4 * words
+    return code + 4 * words + _COLUMN * len(tree.columns) + sum(_CATEGORY + len(name) for name in names)

@@ -4,7 +4,7 @@ import csv
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -20,7 +20,8 @@ from id3host.runs.training import declared, describe, train, typed
 from id3host.runs.trials import Spreader, score_into
 
 _LEAST_BUDGET = 128
-_MOST_BUDGETS = 5
+_SMALL = 4096  # budgets fall by halves from here, and by quarters above
+_MOST_BUDGETS = 6
 
 
 class Decision(NamedTuple):
@@ -73,7 +74,9 @@ def validate(
     sent = {**typed(options), **declared(data), "folds_by": folds_by}
     if isinstance(data, Windows) and folds_by not in ("random", "order"):
         sent["folds_by"] = data.groups
-    models, notes, model_bytes = hashlib.sha256(), {}, {}
+    models = hashlib.sha256()
+    notes: dict[str, None] = {}
+    model_bytes: dict[int, list[int]] = {}  # by training rows
 
     def on_trial(trial: Any, tree: id3.Tree) -> None:
         content = tree.to_bytes()
@@ -111,15 +114,12 @@ def by_size(
     runner: Runner, whole: Accuracy, options: Mapping[str, Any], run: Callable[[Mapping[str, Any]], Accuracy]
 ) -> list[Accuracy]:
     """Return what `run(options)` finds under several byte budgets, from the smallest model up to `whole`."""
-    budgets = [size for power in range(24) if (size := _LEAST_BUDGET << power) < whole.model_bytes]
-    found = {}
-    with runner.saying(lambda _: None):
-        for budget in budgets[:: -max(1, -(-len(budgets) // _MOST_BUDGETS))]:
-            with suppress(ValueError):  # the names alone may take more
-                found[budget] = run({**options, "max_bytes": budget})
-                found[budget].max_bytes = budget
-    distinct = {each.model_bytes: each for each in (*found.values(), whole)}
-    return [distinct[size] for size in sorted(distinct)]
+    found = [whole]
+    with runner.saying(lambda _: None), suppress(ValueError):  # the budget is less than the names alone take
+        while len(found) <= _MOST_BUDGETS and (size := found[0].model_bytes) > _LEAST_BUDGET:
+            budget = 1 << (size - 1).bit_length() - (2 if size > _SMALL else 1)  # a round number below
+            found.insert(0, replace(run({**options, "max_bytes": budget}), max_bytes=budget))
+    return found
 
 
 def train_and_test(

@@ -82,7 +82,8 @@ def text(accuracy: Accuracy, method: str, runner: Runner, sizes: Sequence[Accura
         times.append(f"{result.mean('test_us') / result.total:.1f} us a row")
     lines += [
         f"nodes     {result.mean('nodes'):.{int(several)}f}{' a tree' * several}",
-        f"model     {accuracy.model_bytes:,} bytes",
+        f"model     {accuracy.model_bytes:,} bytes"
+        + " (--by-size scores smaller ones)" * (several and not sizes),
         f"time      {', '.join(times)}{' a tree' * several}",
     ]
     if accuracy.heap:

@@ -212,7 +212,8 @@ class BoardRunner(Runner):
                 raise ShortOfMemory(str(error)) from None
             if isinstance(error, Stopped):
                 raise
-            if "cause" in (where := error.attributes):
+            where: dict[str, Any] = error.attributes
+            if "cause" in where:
                 raise about.fault(where["cause"], where.get("line"), where.get("column")) from None
             if error.kind == "ValueError":  # as it would be in this process
                 raise ValueError(error.text) from None

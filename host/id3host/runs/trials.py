@@ -11,7 +11,8 @@ from multiprocessing import TimeoutError as TooSlow
 from typing import Any
 
 from id3.score.evaluation import Score
-from id3.score.validation import members, trial_of
+from id3.score.folds import members
+from id3.score.validation import trial_of
 from id3host.console.errors import naming_flags
 from id3host.console.progress import Show
 from id3host.files import Data

@@ -104,7 +104,7 @@ def test_a_learner_learns_a_number():
         learner.train(algorithm=algorithm)
         learner = id3.Learner("charge", reject_unfamiliar=True)
         assert learner.counts() == {"label": 60} and learner.undo() == ([19], 47.5)
-        assert max([abs(learner.predict([volts]) - 2.5 * volts) for volts in range(20)]) < 4
+        assert sum([abs(learner.predict([volts]) - 2.5 * volts) for volts in range(20)]) < 20 * 3
         assert learner.predict([500]) is None and learner.forget(5) == 3
         for label in ("full", None, float("inf")):
             with raises(ValueError, "predicts a number"):

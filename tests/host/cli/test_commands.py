@@ -284,7 +284,7 @@ def test_the_kind_of_label_is_said_and_can_be_settled():
 def test_each_budget_of_bytes_scores_as_that_option_does():
     forest = ("eval", "iris", "--folds", 2, "--algorithm", "forest")
     *smaller, whole = facts(*forest, "--by-size")["by_size"]
-    assert len(smaller) > 2 and whole["max_bytes"] is None
+    assert len(smaller) > 1 and whole["max_bytes"] is None
     for point in smaller:
         found = facts(*forest, "--max-bytes", point["max_bytes"])
         assert found["accuracy"] == point["accuracy"]

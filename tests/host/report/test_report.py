@@ -189,6 +189,7 @@ def test_a_row_is_followed_to_the_models_own_answer(report, options):
     path = shipped.datasets()["penguins"]
     page, _ = report("penguins", "--folds", "2", *(f"--{name}={value}" for name, value in options.items()))
     tree = id3.train(id3.read_csv(path, bins=options.get("bins")), options["algorithm"])
+    tree = id3.from_bytes(tree.to_bytes())  # a file may number the nodes anew
     lines = [*path.read_text().splitlines()[1::40], "Atlantis,?,18,,4000,MALE,2008,?", "?,?,?,?,?,?,?,?"]
     for line in lines:
         row = line.split(",")[:-1]
