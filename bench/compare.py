@@ -1,8 +1,8 @@
-"""Sets our accuracy and size beside Weka's J48 and scikit-learn's, on the same folds."""
+"""Sets our accuracy and size beside Weka's J48, scikit-learn's and LightGBM's, on the same folds."""
 
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
-from statistics import geometric_mean, mean
+from statistics import geometric_mean, mean, pvariance
 
 import click
 import reference
@@ -45,6 +45,54 @@ def evolved(name):
     return [means(pairs) for pairs in trials.values()]
 
 
+def boosted(name):
+    """Return boosting's mean accuracy and tests, and its accuracy within 4 KB."""
+    trials = []
+    for split in reference.splits(name):
+        table = id3.read_csv(split.train, keep=split.train_keep, **split.options)
+        models = id3.train(table, "boost"), id3.train(table, "boost", max_bytes=4096)
+        whole, small = (id3.evaluate(model, split.test, keep=split.test_keep).accuracy for model in models)
+        trials.append((whole, small, tests(models[0])))
+    return means(trials)
+
+
+def regressed(name):
+    """Return the R² of `auto` and of boosting over all held-out rows, and boosting's tests on the whole."""
+    whole = id3.read_csv(reference.training_file(f"regression/{name}"), label_type=float)
+    errors = {"auto": 0, "boost": 0}
+    for split in reference.splits(f"regression/{name}"):
+        table = id3.read_csv(split.train, keep=split.train_keep, label_type=float)
+        rows = reference.rows(split.test, split.test_keep)
+        for algorithm in errors:
+            model = id3.train(table, algorithm)
+            errors[algorithm] += sum((model.predict(row[:-1]) - float(row[-1])) ** 2 for row in rows)
+    labels = [float(row[-1]) for row in reference.rows(split.test)]
+    spread = pvariance(labels) * len(labels)
+    return *(1 - error / spread for error in errors.values()), tests(id3.train(whole, "boost"))
+
+
+def tests(model):
+    return (model.node_count - len(model.roots)) // 2
+
+
+def compare_boosting():
+    for job, file_name, titles in (
+        (boosted, "boost_reference.csv", ("Accuracy", "boost", "in 4 KB", "LightGBM")),
+        (regressed, "regression/regression_reference.csv", ("R²", "auto", "boost", "tuned tree", "LightGBM")),
+    ):
+        peers, rows = reference.peers(file_name), {}
+        with ProcessPoolExecutor() as pool:
+            for (name, peer), (*ours, count) in zip(peers.items(), pool.map(job, peers), strict=True):
+                *theirs, their_count = peer.values()
+                rows[name] = (*ours, *theirs, count, their_count)
+        *shares, counts, their_counts = zip(*rows.values(), strict=True)
+        rows["mean"] = (*map(mean, shares), geometric_mean(counts), geometric_mean(their_counts))
+        print()
+        heading(*titles, "boost's tests", "LightGBM's")
+        for name, row in rows.items():
+            show(name, *(f"{share:.3f}" for share in row[:-2]), *map(round, row[-2:]))
+
+
 def means(rows):
     return [mean(column) for column in zip(*rows, strict=True)]
 
@@ -77,6 +125,7 @@ def main(no_evolution):
     )
     for name, (*shares, size) in rows.items():
         show(name, *(f"{100 * share:.1f}" for share in shares), size)
+    compare_boosting()
     if not no_evolution:
         print()
         compare_evolution()

@@ -27,9 +27,9 @@ def require_shared():
         sys.exit(0)
 
 
-def peers():
+def peers(file_name="reference.csv"):
     """Return the peers' figures by dataset."""
-    with open(DATASETS / "reference.csv", newline="") as file:
+    with open(DATASETS / file_name, newline="") as file:
         return {row.pop("dataset"): {k: float(v) for k, v in row.items()} for row in csv.DictReader(file)}
 
 
@@ -45,6 +45,14 @@ def largest_file(name):
 
 def row_count(path):
     return len(path.read_text().splitlines()) - 1
+
+
+def rows(path, keep=None):
+    """Return a file's rows as text: those in the mask `keep`, or all."""
+    with open(path, newline="") as file:
+        every = list(csv.reader(file))[1:]
+    wanted = int.from_bytes(keep, "little") if keep else -1
+    return [row for at, row in enumerate(every) if wanted >> at & 1]
 
 
 def splits(name):
