@@ -1,5 +1,6 @@
 """Helpers for the device suite, which runs without pytest on a board."""
 
+import gc
 import sys
 
 ON_BOARD = sys.implementation.name == "micropython"
@@ -34,6 +35,13 @@ def skip(reason):
     import pytest
 
     pytest.skip(reason)
+
+
+def needs_heap(size):
+    """Skip a test whose own rows, with the code loaded so far, would not fit a small board."""
+    gc.collect()
+    if ON_BOARD and gc.mem_free() < size:
+        skip("needs %d bytes of heap" % size)
 
 
 def dataset(name):

@@ -1,6 +1,6 @@
 from array import array
 
-from support import dataset, raises, write
+from support import dataset, needs_heap, raises, write
 
 import id3
 from id3.data.inputs import Inputs
@@ -96,6 +96,7 @@ def test_a_column_with_too_many_categories_is_set_aside():
 
 
 def test_255_classes_fit_and_256_do_not():
+    needs_heap(150_000)
     tree = id3.train(id3.Table(["x", "y"], ([n >> 7, "c%d" % min(n, 254)] for n in range(257))), "id3")
     assert (len(tree.labels), tree.predict([2])) == (255, "c254")
     with raises(ValueError, "more than 255 classes"):
@@ -209,6 +210,8 @@ def test_a_number_label_is_spread_over_two_bytes():
 
 
 def test_a_label_is_a_number_if_it_is_plainly_a_quantity():
+    needs_heap(150_000)
+
     def classes(labels, **options):
         path = write("t.csv", "x,y\n" + "".join(["1,%s\n" % label for label in labels]))
         tables = id3.read_csv(path, **options), id3.Table(["x", "y"], [[1, y] for y in labels], **options)
@@ -228,6 +231,7 @@ def test_a_label_is_a_number_if_it_is_plainly_a_quantity():
 
 
 def test_large_whole_numbers_that_float32_would_merge_stay_apart():
+    needs_heap(150_000)
     tags = [3735928001, 3735928002, 3735928040]
     rows = [[tag, "abc"[index]] for index, tag in enumerate(tags)] * 3
     path = write("t.csv", "tag,y\n" + "".join(["%d,%s\n" % tuple(row) for row in rows]))
@@ -245,6 +249,7 @@ def test_large_whole_numbers_that_float32_would_merge_stay_apart():
 
 
 def test_columns_of_names_take_turns_when_memory_is_short():
+    needs_heap(150_000)
     rows = [["a%d" % n, "b%d" % (n % 200), "c%d" % n, "d%d" % n, n % 3] for n in range(300)]
     text = "a,b,c,d,y\n" + "".join(["%s,%s,%s,%s,%d\n" % tuple(row) for row in rows])
     with id3.read_csv(write("t.csv", text), memory=2048) as table:
@@ -253,6 +258,7 @@ def test_columns_of_names_take_turns_when_memory_is_short():
 
 
 def test_a_buffer_of_floats_reads_as_its_rows_do():
+    needs_heap(150_000)
     rows = [[n % 3, (n * 7 % 300) / 4 - 9, float("nan") if n % 9 == 0 else n % 4] for n in range(300)]
     floats = array("f", [value for row in rows for value in row])
     for options in ({"label": 0}, {"label": 0, "categorical": 2}, {"label": 1, "ignore": 0}):
@@ -263,6 +269,7 @@ def test_a_buffer_of_floats_reads_as_its_rows_do():
 
 
 def test_a_subset_has_the_bins_that_its_rows_alone_would_give():
+    needs_heap(150_000)
     rows = [[n * 37 % 401, "w%d" % (n % 3), n % 2] for n in range(400)]
     path = write("t.csv", "x,w,y\n" + "".join(["%d,%s,%d\n" % tuple(row) for row in rows]))
     mask = b"\xf7" * 50

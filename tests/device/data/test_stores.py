@@ -4,7 +4,7 @@ import asyncio
 import os
 from array import array
 
-from support import ON_BOARD, dataset, raises, write
+from support import ON_BOARD, dataset, needs_heap, raises, write
 
 import id3
 from id3.data.scratch import Arrays
@@ -24,6 +24,7 @@ NAMES = ["drift", "word", "gappy", "y"]
 
 
 def test_blocks_on_flash_give_the_same_bytes_as_ram_and_leave_nothing_behind():
+    needs_heap(150_000)
     before = set(os.listdir())
     in_ram = id3.Table(NAMES, generated(400))
     assert not in_ram.store.on_flash
@@ -62,6 +63,7 @@ def test_an_interrupted_read_leaves_no_scratch_file_and_one_left_by_a_reset_is_s
 
 
 def test_bins_do_not_depend_on_row_order_and_keep_classes_apart():
+    needs_heap(150_000)
     values = [n * 3 for n in range(700)]
     cuts = []
     for order in range(3):
@@ -119,6 +121,7 @@ def test_too_small_a_budget_says_what_would_do():
 
 
 def test_classes_that_do_not_overlap_never_share_a_bin():
+    needs_heap(150_000)
     for classes, padding in ((17, 0), (88, 0), (254, 0), (20, 63)):
         values = [
             100 * (key * 7 % classes) + noise
@@ -133,6 +136,7 @@ def test_classes_that_do_not_overlap_never_share_a_bin():
 
 
 def test_many_classes_that_overlap_leave_the_bins_evenly_spread():
+    needs_heap(150_000)
     table = id3.Table("xy", array("f", [cell for n in range(2000) for cell in (n, n % 200)]))
     edges = [float_of(key) for key in table.highs[0]]
     assert len(edges) > 180 and max([high - low for low, high in zip([0] + edges, edges)]) < 80
