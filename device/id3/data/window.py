@@ -14,7 +14,14 @@ MEASURES = ("mean", "spread", "min", "max", "crossings", "change", "trend")
 # As in `features`.
 _NEXT = const(0)
 _ZERO = const(1 << 29)
-_PLACES = (0, 5, 2, 3, 10, 1)  # of MEASURES, but for the crossings
+_BIAS = const(1)
+_MEAN = const(0)
+_TREND = const(1)
+_MIN = const(2)
+_MAX = const(3)
+_SPREAD = const(5)
+_BANDS = const(10)
+_MEASURED = const(1 << _MEAN | 1 << _TREND | 1 << _MIN | 1 << _MAX | 1 << _SPREAD | 1 << _BANDS)
 
 _INT = int  # in viper, `int` is a cast
 _LARGEST_SIZE = const(4096)
@@ -37,7 +44,7 @@ class Window:
         self.size = size
         self._width = len(self.axes)
         self.limit = _LARGEST_SUM // size
-        settings = [sum([1 << place for place in _PLACES]), 0, 0, 0, 0]
+        settings = [_MEASURED, 0, 0, 0, 0]
         self._plan = array("H", [0, 0, size, 0, self._width, 0] + [1] * 5 + settings * self._width)
         self._state = new_state(self._plan, self.limit)
         self.clear()
@@ -65,12 +72,11 @@ class Window:
             raise ValueError(
                 "the window has %d of its %d samples; wait until it is full" % (self._state[_NEXT], self.size)
             )
-        row, state = [], self._state
+        row, state = [0] * len(self.names), self._state
+        end = len(state)
         for axis in range(self._width):
             measure(0, 0, state, self._plan, axis)
-            found = [state[16 * (axis + 1) + place] - _ZERO for place in _PLACES]
-            crossings = _crossings(len(state) - self.size, len(state), state, found[0] + self.limit, found[1])
-            row += found[:4] + [crossings] + found[4:]
+            _describe(end - self.size, 0, state, end, axis, row)
         return row
 
     @micropython.viper
@@ -98,18 +104,33 @@ class Window:
 
 
 @micropython.viper
-def _crossings(at: int, end: int, sums: ptr32, mean: int, spread: int) -> int:
-    """A crossing must clear a band around the mean, so that noise on a slow movement does not count."""
-    low_mark = mean - (spread >> 1)
-    high_mark = mean + (spread >> 1)
-    side = count = 0
-    while at < end:
-        value = sums[at] - sums[at - 1]
-        if value > high_mark:
-            count += int(side < 0)
-            side = 1
-        elif value < low_mark:
-            count += int(side > 0)
-            side = -1
+def _describe(at: int, value: int, state: ptr32, end: int, axis: int, row: object):
+    """Put an axis's measures in `row`, with its crossings, which the running sums from `at` to `end` give."""
+    measures = axis + 1 << 4
+    mean = state[measures + _MEAN] - _ZERO
+    spread = state[measures + _SPREAD] - _ZERO
+
+    # A crossing must clear a band around the mean, so that noise on a slow movement does not count.
+    low_mark = mean + state[_BIAS] - (spread >> 1)
+    high_mark = mean + state[_BIAS] + (spread >> 1)
+    side = crossings = before = 0  # side 1 is below the band, and 2 above
+    while at - end:
+        value = state[at] - before
+        before += value
         at += 1
-    return count
+        if value > high_mark:
+            if side == 1:
+                crossings += 1
+            side = 2
+        elif value < low_mark:
+            crossings += side >> 1
+            side = 1
+
+    at = axis * 7
+    row[at] = mean  # type: ignore[index]
+    row[at + 1] = spread  # type: ignore[index]
+    row[at + 2] = state[measures + _MIN] - _ZERO  # type: ignore[index]
+    row[at + 3] = state[measures + _MAX] - _ZERO  # type: ignore[index]
+    row[at + 4] = crossings  # type: ignore[index]
+    row[at + 5] = state[measures + _BANDS] - _ZERO  # type: ignore[index]
+    row[at + 6] = state[measures + _TREND] - _ZERO  # type: ignore[index]
