@@ -25,6 +25,8 @@ FOR_TOOLS = {
     "id3.tree",
     "id3.untidy",
     "id3.viper",
+    "id3.model.anomaly",
+    "id3.model.keying",
     "id3.model.nodes",
     "id3.model.routes",
     "id3.model.rows",

@@ -32,7 +32,7 @@ _NUMBER_TEST_BYTES = 52
 _WHOLE_TEST_BYTES = 20
 _TREE_BYTES = 30
 _SHARE_BYTES = 42
-_LEAST_ROW_BYTES = 2000
+_LEAST_ROW_BYTES = 700
 
 _Row = tuple[list[int], Any]  # keys and codes, and a label or a number
 

@@ -25,8 +25,8 @@ def frame(name):
 
 
 def expected_failures(estimator):
-    reason = "extreme weights sway fewer than 87% of its answers, as a leaf may hold only light rows"
-    return {"check_class_weight_classifiers": reason} if estimator.algorithm in ("forest", "boost") else {}
+    reason = "extreme weights sway fewer than 87% of a forest's answers, as a leaf may hold only light rows"
+    return {"check_class_weight_classifiers": reason} if estimator.algorithm == "forest" else {}
 
 
 @parametrize_with_checks(
