@@ -259,7 +259,9 @@ def c_answers(folder, tree, header, rows, form="", absent="NAN"):
     program = f"""#include <stdio.h>\n#include "model.h"\n#include "model.h"
         static const {rows_are} = {{{table}}};
         int main(void) {{ for (int n = 0; n < {len(rows)}; n++) {{ {show} }} }}"""
-    return [each.split("~") for each in run_c(folder, program, ["c", "c++"][: 1 if form else 2]).split("|")[:-1]]
+    return [
+        each.split("~") for each in run_c(folder, program, ["c", "c++"][: 1 if form else 2]).split("|")[:-1]
+    ]
 
 
 def check_c(tree, rows, printed, error):
