@@ -52,22 +52,35 @@ def predictor(
     if answer and not answer.summed:
         return answer.predictor(tree, typecode, missing)
     try:
-        table, state = _compile(tree, typecode, missing)
+        return _make(
+            tree, typecode, missing, not tree.labels and (answer.scaled if scaled else answer.number)
+        )
     except MemoryError:
         from ..memory import shortage
 
         raise shortage("make a predictor", "use 16-bit inputs, a smaller model, or tree.predict")
+
+
+def _make(tree: "Tree", typecode: str, missing: "int | None", number: "Any") -> "Any":
+    """Choose the quickest walker that suits the model. `number` turns a total into its answer."""
+    table, state = _compile(tree, typecode, missing)
     width, labels = len(tree.columns), tuple(tree.labels)
-    short = len(table) + len(state) < 64_000  # a position must fit 16 bits
-    if short and state[_LEAVES] == _VOTES and typecode in ("hH" if state[_TREES] == 1 else "h"):
-        return _in_one_array(typecode, table, state, width, labels)
+    if len(table) + len(state) < 64_000:  # so that a position fits 16 bits
+        if state[_LEAVES] == _VOTES and typecode in ("hH" if state[_TREES] == 1 else "h"):
+            return _for_votes(typecode, table, state, width, labels)
+        if state[_LEAVES] >= _SCORES and typecode == "h" and len(labels) != 1 and state[_TREES] < 1 << 14:
+            from .sums import bind, by_label
+
+            first = _TOTALS + 2 * state[_CLASSES]
+            roots = array("H", list(state[first : first + state[_TREES]]))
+            if found := by_label(table, roots, state, tree.answer.starts()):
+                inputs, entries = _in_one_array("h", found[0][: len(table)], [], width)
+                return inputs, bind(entries, found[1], labels, number)
     size = 2 if typecode in "hH" else 4
     inputs = array(typecode, bytes(size * width))
     if labels:
         return inputs, _for_labels(_bits_of(inputs, size), table, state, labels)
-    return inputs, _for_number(
-        _bits_of(inputs, size), table, state, answer.scaled if scaled else answer.number
-    )
+    return inputs, _for_number(_bits_of(inputs, size), table, state, number)
 
 
 def _bits_of(values: array, size: int) -> "Any":
@@ -158,19 +171,21 @@ def _compile_thresholds(
     return 1
 
 
-def _in_one_array(typecode: str, table: array, state: array, width: int, labels: "tuple[Any, ...]") -> "Any":
-    """The quickest predictor: with table, votes and inputs in one array, a register can point at them all.
+def _in_one_array(typecode: str, table: array, between: "list[int]", width: int) -> "tuple[Any, Any]":
+    """Return the inputs, and one array that ends with them: a register can then point at all that is read."""
+    first = len(table) + len(between)
+    _move_positions(1, table, len(table) - 3, first)
+    whole = array(typecode, bytes(table) + bytes(array("H", between)) + bytes(2 * width))
+    return memoryview(whole)[first:], _bits_of(whole, 2)
 
-    After the table come the trees' links, backwards; where those start; how many votes are a majority;
-    where the inputs start; the votes; and the inputs.
-    """
+
+def _for_votes(typecode: str, table: array, state: array, width: int, labels: "tuple[Any, ...]") -> "Any":
     trees, first_link = state[_TREES], _TOTALS + 2 * len(labels)
-    votes = len(table) + trees + 3
-    ending = [state[first_link + tree] for tree in range(trees - 1, -1, -1)]
-    ending += [len(table), (trees >> 1) + 1, votes + len(labels)]
-    _move_positions(1, table, len(table) - 3, votes + len(labels))
-    whole = array(typecode, bytes(table) + bytes(array("H", ending)) + bytes(2 * (len(labels) + width)))
-    inputs, entries, vote = memoryview(whole)[votes + len(labels) :], _bits_of(whole, 2), _vote
+    votes, vote = len(table) + trees + 3, _vote
+    # The trees' links, backwards; where those start; a majority; where the votes end; and the votes.
+    between = [state[first_link + tree] for tree in range(trees - 1, -1, -1)]
+    between += [len(table), (trees >> 1) + 1, votes + len(labels)] + [0] * len(labels)
+    inputs, entries = _in_one_array(typecode, table, between, width)
     parts = entries, labels  # outer variables take viper's two registers first: this leaves one for `at`
 
     # For one tree, a call or even a variable bias would add a tenth to the time: so the loop is written out.
@@ -212,7 +227,7 @@ def _move_positions(at: int, table: ptr16, end: int, inputs: int):
 
 @micropython.viper
 def _vote(at: int, table: ptr16) -> int:
-    """`_walk` for `_in_one_array`. `at` starts where the votes are."""
+    """`_walk` for votes, in one array. `at` starts where the votes are."""
     votes = at
     link = at - 3
     last = table[at - 3]

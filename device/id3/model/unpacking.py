@@ -3,6 +3,10 @@
 The reader makes the nodes itself, so that whatever the bits say no index can leave its array.
 """
 
+import gc
+import sys
+from array import array
+
 from ..columns import NUMBER, UNUSED, Column
 from ..loading import label_of, require
 from ..viper import const
@@ -26,7 +30,7 @@ def read(file: "Any", make: "type[Tree]") -> "Tree":
     source = _Reader(file.read()[:-4])
     soft, is_lean, counted, saw_missing = [source.take(1) for _ in range(4)]
     kind = source.number()
-    numbers = [_signed(source.number()) for _ in range(source.number() if kind else 0)]
+    answer = _answer(kind, [_signed(source.number()) for _ in range(source.number())]) if kind else None
     recipe = source.string()
     algorithm, label_name = source.word(), source.word()
     labels = [label_of(source.word()) for _ in range(source.number(most=255))]
@@ -36,18 +40,25 @@ def read(file: "Any", make: "type[Tree]") -> "Tree":
         test for index, column in enumerate(columns) for test in _read_tests(source, builder, index, column)
     ]
     require(all([len(test) == 3 for test in tests]) if kind else labels)
-    roots, reach = [], 0
-    for _ in range(source.number()):
-        roots.append(builder.node_count)
+    _collect()
+    roots, reach = array("I", range(source.number(most=len(builder.nodes) >> 2))), 0
+    tree = make(columns, label_name, labels, algorithm, builder.nodes, builder.counts, builder.extras, roots)
+    tree.soft, tree.lean, tree.recipe, tree.answer = bool(soft), bool(is_lean), recipe, answer
+    for at in range(len(roots)):
+        roots[at] = builder.node_count
         reach += _read_tree(source, builder, tests, len(labels), kind, counted, saw_missing)
     require(roots and reach < _MOST_SUM and 4 * builder.node_count == len(builder.nodes))
     require(not any(source.data[source.at :]) and len(source.data) <= max(LEAST, source.at))
-    tree = make(columns, label_name, labels, algorithm, builder.nodes, builder.counts, builder.extras, roots)
-    tree.soft, tree.lean, tree.recipe = bool(soft), bool(is_lean), recipe
-    if kind:
-        tree.answer = _answer(kind, numbers)
-        tree.answer.check(tree)
+    if answer:
+        answer.check(tree)
+    _collect()
     return tree
+
+
+def _collect() -> None:
+    """On a board, what is made after much garbage lands far up the heap, and splits its free part."""
+    if sys.implementation.name == "micropython":
+        gc.collect()
 
 
 def _answer(kind: int, numbers: "list[int]") -> "Any":

@@ -66,6 +66,16 @@ def test_models_of_thresholds_alone_agree():
                 check(only_thresholds(tree, seed), typecode, count=15)
 
 
+def test_trees_that_each_add_to_one_label_agree():
+    answers = set()
+    for seed in range(6):  # the third tree of these models has leaves of several labels
+        answers |= check(boosted(seed, 2), "h", count=15) | check(
+            boosted(seed, 2, ("no", "yes")), "h", -7, 15
+        )
+        assert len(check(only_thresholds(regression(seed, 6), seed), "h", count=15)) > 1
+    assert len(answers) == 3
+
+
 def test_a_scaled_number_is_an_integer():
     tree = regression(4)
     inputs, predict = tree.predictor("h", scaled=True)
@@ -173,7 +183,7 @@ def test_predict_allocates_nothing():
     import micropython
 
     models = [random_model(7, 30), random_model(8, 10, trees=3), random_model(9, 10, trees=3, soft=True)]
-    models += [boosted(1), regression(2, 3)]
+    models += [boosted(1), boosted(1, 2), regression(2, 3), regression(2)]
     native = type(_walk) is not type(check)
     for tree in models:
         for typecode in "hHif" if native else "hH":
