@@ -135,7 +135,7 @@ class Plan:
             once, runs = _in_one_stretch(parts, sizes)
             gap = min(2 * rows // runs, rows // 10) if runs > len(once) else rows // 20
         else:
-            once = _in_one_group(parts, groups) if self.without is None else ()
+            once = _in_one_group(parts, groups) if self.without is None else []
             homes, count = self._homes(parts, groups, once, count)
             gap = rows // 10 if once else 0
         width = _PARTS // count
@@ -183,7 +183,7 @@ def is_log(table: "Table") -> bool:
     label = _Course(labels, [rows])
     changes = sum(1 for row in range(1, len(labels)) if labels[row] != labels[row - 1])
     by_chance = len(labels) - sum([size * size for size in _sizes(labels)]) // len(labels)
-    if 2 * changes >= by_chance if classes else 3 * label.near >= label.far:
+    if 2 * changes > by_chance if classes else 3 * label.near >= label.far:
         return False
     by_class: dict[int, list[int]] = {}  # rows of one class are alike in any table
     for row in rows:
@@ -198,7 +198,7 @@ def is_log(table: "Table") -> bool:
         if course.one_way:
             from ..learn.clocks import judge
 
-            is_clock = judge(table, index, table.row_count - table.missing[index])
+            is_clock = bool(judge(table, index, table.row_count - table.missing[index]))
             has_clock, is_sorted = has_clock or is_clock, is_sorted or not is_clock
         elif not column.kind and course.far and column.levels >= _FEWEST_LEVELS:
             courses.append(course)
@@ -262,7 +262,8 @@ def _groups_in(table: "Table", column: int, path: "Any") -> bytearray:
 
 def _in_one_stretch(labels: bytearray, sizes: "list[int]") -> "tuple[list[int], int]":
     """Return the classes whose rows lie together, and the number of runs of one label."""
-    firsts, lasts, runs, before = {}, {}, 0, -1
+    firsts: dict[int, int] = {}
+    lasts, runs, before = {}, 0, -1
     for row, label in enumerate(labels):
         lasts[label] = row
         if label != before:

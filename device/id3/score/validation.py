@@ -12,7 +12,7 @@ from ..learn.options import OPTIONS, settle
 from ..learn.training import steps
 from ..steps import Status
 from ..stopwatch import Stopwatch
-from ..viper import const
+from ..viper import const, expect
 from .evaluation import Score, batches, tally
 from .folds import Plan, cells_of, members
 
@@ -189,6 +189,7 @@ class _Examiner:
 
     def examine(self, split: "Split", progress: "Progress" = None, on_row: "Any" = None) -> "Any":
         """Return the Trial, the score and the tree."""
+        expect(self.table.row_count * len(self.table.columns))  # this may be a new process
         watch, status = Stopwatch(), Status()
         progress = watch.aside(progress)
         with self.table.subset(split[0], progress, self.without) as table:
@@ -197,7 +198,7 @@ class _Examiner:
             for _ in steps(status, table, **self.options):
                 progress(status)
             tree, train_us = status.result, watch.lap()
-        table = None
+        table = None  # type: ignore[assignment]
         indices = members(split[1])
         report = watch.aside(lambda pair: on_row(next(indices), *pair))
         tested = batches(tree, self.table, split[1], progress)

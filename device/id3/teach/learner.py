@@ -33,6 +33,11 @@ class Learner:
     `label_type=float` learns a number, as does a first label that is a float.
     """
 
+    _model: "Tree | None"
+    _ranges: "Any"  # what `reject_unfamiliar` needs, once it has been used
+    _seal: "bytes | None"  # the end of the model's file, which is its CRC
+    _writes: int  # `files.writes` when that was last compared
+
     def __init__(
         self,
         path: "Any",
@@ -210,10 +215,8 @@ class Learner:
         return table
 
     def _unload(self) -> None:
-        self._model: Tree | None = None
-        self._ranges: Any = None  # what `reject_unfamiliar` needs, once it has been used
-        self._seal: bytes | None = None  # the end of the model's file, which is its CRC
-        self._writes = -1  # `files.writes` when that was last compared
+        self._model = self._ranges = self._seal = None
+        self._writes = -1
 
     def _read_model(self) -> "Tree | None":
         try:

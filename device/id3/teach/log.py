@@ -325,7 +325,7 @@ def _label_text(label: "Any") -> str:
     if isinstance(label, str):
         return "s" + label
     if class_of(label) is float:
-        return "f" if label is float else "f%08x" % struct.unpack("<I", struct.pack("<f", label))
+        return "f" if label is float else "f%08x" % struct.unpack("<I", struct.pack("<f", label))[0]
     return ("b" if isinstance(label, bool) else "i") + str(int(label))
 
 

@@ -136,7 +136,8 @@ function follow() {
   }
   section.classList.add("following");
   draw();
-  const last = [...svg.querySelectorAll(".node.passed")].at(model.roots.length > 1 ? 0 : -1).getBoundingClientRect();
+  const stop = [...passed].filter((index) => nodes.has(index)).at(model.roots.length > 1 ? 0 : -1);
+  const last = nodes.get(stop).card.getBoundingClientRect();
   const frame = view.getBoundingClientRect();
   view.scrollBy(last.x - frame.x - (frame.width - last.width) / 2, last.y - frame.y - frame.height / 2);
   const taken = model.roots.length > 1 ? [] : [...passed].map((index) => nodes.get(index)).filter((node) => node?.parent);

@@ -15,6 +15,7 @@ MOST_REPEATS = 10
 TRAINING_SHARE = 0.8
 
 _SHARES_OF_TRAINING = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
+_FEWEST_HEALTHY_ROWS = 16
 _CELLS_A_POINT = 100_000  # a large file needs fewer splits for the same certainty, and has time for fewer
 _SLOW_ALGORITHMS = {"forest": 5, "boost": 10, "evolve": 50}
 
@@ -84,7 +85,8 @@ def measure_curves(runner: runs.Runner, study: Study, repeats: int | None = None
     work = data.row_count * len(data.columns) * _SLOW_ALGORITHMS.get(tree.algorithm, 1)
     repeats = repeats or max(1, min(MOST_REPEATS, _CELLS_A_POINT // work))
     most_rows = int(TRAINING_SHARE * data.row_count)
-    sizes = sorted({max(1, int(most_rows * share)) for share in _SHARES_OF_TRAINING})
+    least = min(most_rows, _FEWEST_HEALTHY_ROWS if data.label is None else 1)
+    sizes = sorted({max(least, int(most_rows * share)) for share in _SHARES_OF_TRAINING})
     run = partial(runs.validate, runner, data, repeats=repeats, folds_by=study.folds_by)
     with runner.saying(lambda _: None):
         whole = run(study.options, sizes=sizes)

@@ -130,7 +130,11 @@ def holding_out(result: Validation) -> str:
 
 
 def verdict(result: Validation) -> str:
-    """A line that says so if the model is of no use."""
+    """A line that says so if the model is of no use, or the test could not show its use."""
+    if result.labels == ["normal", "anomaly"] and not any(result.confusion[1]):
+        return (
+            f"Every row is healthy, so these are false alarms alone: {1 - result.accuracy:.1%} of the rows."
+        )
     if result.beats_baseline:
         return ""
     always = f"always answering {result.commonest}" if result.labels else "always answering the mean"
