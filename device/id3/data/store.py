@@ -18,7 +18,7 @@ class Rows:
     on_flash = False
     order: "Any" = None
 
-    def __init__(self, cells: bytearray, width: int) -> None:
+    def __init__(self, cells: "Any", width: int) -> None:
         self.cells = cells
         self.width = width
         self.step = max(1, 40_000 // width)  # rows counted in about 30 ms on a Pico

@@ -50,6 +50,9 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
     budget = options["max_bytes"]
     most = budget and budget >> 1  # a test and its leaf rarely take under two bytes
     model = yield from _Booster(table, columns, options).boost(status, most)
+    if notes and model.node_count == 1:  # what looked like a counter may be a sorted measurement
+        columns, notes = usable(table, False)
+        model = yield from _Booster(table, columns, options).boost(status, most)
     if budget:
         from ..model.prune import fit
 
@@ -59,6 +62,7 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
         if wanted > most or 4 * tests < 3 * wanted:  # much is cut off: begin again, and spend with care
             model = None
             model = yield from _Booster(table, columns, options, tests + 1).boost(status, 3 * tests >> 1)
+            model = yield from fit(model, budget)
     model.notes = notes
     return model
 
@@ -70,7 +74,6 @@ def _tests(node_count: int, roots: "Any") -> int:
 class _Booster(MeanGrower):
     """With an `allowance` of tests it takes longer steps, and asks of each test its share of the error."""
 
-    table: "Any"
     doubts = _DOUBTS
     first_variance = 0
 
@@ -107,6 +110,7 @@ class _Booster(MeanGrower):
                 elif min(idle) == _PATIENCE:
                     break
         finally:
+            status.grown = self.path[NODE_COUNT], 2, len(self.roots)
             self.table.close()
         status.done = status.total
         return (yield from self._conclude())

@@ -35,9 +35,9 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
     least = _least_leaf(table, options, budget)
     # Trees grown together share their buffers, but `max_nodes` is for each alone.
     together = 1 if options["max_nodes"] else options["trees"]
-    forest = None
+    forest: Any = None
     for _ in range(options["trees"] // together):
-        grower = make(table, columns, options, random=random, cells=cells)
+        grower: Any = make(table, columns, options, random=random, cells=cells)
         grower.search.work[DRAWN] = drawn
         grower.search.work[LEAST] = least
         for number in range(together):

@@ -65,6 +65,7 @@ class MeanGrower(Grower):
     in a row that do not, the search goes no deeper.
     """
 
+    table: "Any"
     doubts = 0
     prior = 0  # a weight that each side of a test has at the mean of both
     variance = 0  # of the open node's numbers

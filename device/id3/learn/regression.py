@@ -25,8 +25,9 @@ _CAUTION = const(8)  # a test that saves this many times the noise moves answers
 
 
 def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps":
+    notes: list[str] = []
     if options["algorithm"] == "cart":
-        grower, notes = Averager(table, range(len(table.columns)), options), []
+        grower = Averager(table, range(len(table.columns)), options)
     else:
         columns, notes = usable(table)
         grower = _CautiousAverager(table, columns, options)

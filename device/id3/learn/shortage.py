@@ -47,7 +47,9 @@ def advice(status: "Status", table: "Table", options: "dict[str, Any]") -> "tupl
         if histogram > _BUFFERS and max([column.levels for column in table.columns]) == max(table.sizes) - 1:
             return "train", cause + "reading with %s makes it less" % option("bins", _FEW_BINS)
         return "train", cause + "train sooner after a reset, or with more heap"
-    if trees > 2:
+    if options["algorithm"] == "boost":  # a third of the nodes, since fitting them to a size takes copies
+        smaller = option("max_bytes", nodes // 3)
+    elif trees > 2:
         smaller = option("trees", (trees - 1) // 2)
     else:  # the greatest depth at which even full trees take half of what there was room for
         depth, size, copies = 1, 1 + branches + branches**2, options.get("trees") or 1

@@ -40,7 +40,7 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
 
     def fitted() -> "Steps":
         model = yield from learn(status, table, options)
-        if options["max_bytes"]:
+        if options["max_bytes"] and options["algorithm"] != "boost":  # which sees to that itself
             from ..model.prune import fit
 
             model = yield from fit(model, options["max_bytes"])

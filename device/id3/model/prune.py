@@ -209,7 +209,7 @@ def fit(tree: "Tree", max_bytes: int) -> "Steps":
         if guesses > 0 and needed != needed_before:
             guess = amount + (max_bytes - needed) * (amount - before) // (needed - needed_before)
         amount, before, needed_before = max(low + 1, min(guess, high - 1)), amount, needed
-        model = smaller = None
+        del model, smaller  # a board needs their room for the next trial
         yield
     if not best:
         raise ValueError("%s is too few: the least model takes %d" % (option("max_bytes", max_bytes), needed))

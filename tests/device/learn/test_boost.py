@@ -64,6 +64,11 @@ def test_parity_is_found_though_no_column_helps_alone():
     assert accuracy(id3.train(table(rows * 10), "boost"), rows) == 1
 
 
+def test_a_sweep_is_used_if_nothing_else_helps():
+    rows = [[100 + 10 * n, 7, "ab"[n > 40]] for n in range(100)]
+    assert accuracy(id3.train(table(rows), "boost"), rows) == 1
+
+
 def test_missing_values_and_groups_of_categories():
     def rule(row, random):
         return "x" if row[0] < 20 or row[1] % 7 in (1, 4, 5) else "y"
