@@ -26,12 +26,15 @@ if TYPE_CHECKING:
 _MOST_BYTES = const(8192)
 _MOST_STATES = const(16)
 _MOST_NUMBERS = const(4096)  # in all states
-_ROWS_A_STATE = const(20)
+_ROWS_A_STATE = const(10)  # and one more for each column,
+_MOST_ROWS_A_STATE = const(32)  # up to this
 _LEAST_IN_STATE = const(3)
 _LEAST_ROWS = const(8)
 _SHAPING_ROWS = const(2000)  # more are sampled; 2,048 would fill a sum of squares
 _PRIOR_ROWS = const(4)  # what a state borrows from the others
+_WORD_COST = const(16)  # in eighths, while states are forming, of a word that a state never has
 _FLOOR = const(5)  # a state's spread is at least the column's over this
+_FEWEST_ALARMS = const(150)  # in hundredths of a row: with fewer expected, even the farthest row is too near
 _FOLDS = const(4)
 _STRETCHES = const(8)
 _BUCKETS = const(64 * 17)  # of distances: 64 to each doubling, up to 2 ** 22
@@ -45,6 +48,7 @@ _RECORD = const(6)
 _LOW_CENTRE = const(16384 - 512)
 _NEAREST = const(2)
 _SLOTS = const(3)
+_OUTER = const(1 << 15)  # and in `scales`
 
 # A pass's job; then where each column's bins start among the levels.
 _ROW = const(0)
@@ -53,7 +57,8 @@ _FOLD = const(2)
 _PHASE = const(3)
 _SHARE = const(4)  # of the rows that shape the states, in 65,536ths; 0 to measure the fold's instead
 _SUM_SIZE = const(5)
-_STARTS = const(6)
+_NOISE = const(6)
+_STARTS = const(7)
 
 
 def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps":
@@ -71,7 +76,7 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
             "it takes at least %d healthy rows to learn what is normal, not %d" % (_LEAST_ROWS, rows)
         )
     expect(100 * rows * len(table.columns))
-    columns, notes = usable(table)
+    columns, notes = usable(table, restarting_too=False)
     status.begin("training", 1 + _FOLDS)
     table.store.begin(table.memory)
     scales = Scales(table)
@@ -83,7 +88,8 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
         )
 
     grouper, budget = _Grouper(table, scales), options["max_bytes"] or _MOST_BYTES
-    most = min(_MOST_STATES, rows // _ROWS_A_STATE, _MOST_NUMBERS // scales.head[STATE_SIZE])
+    share = min(_ROWS_A_STATE + len(scales.spreads), _MOST_ROWS_A_STATE)
+    most = min(_MOST_STATES, rows // share, _MOST_NUMBERS // scales.head[STATE_SIZE])
     most = max(1, min(most, options["max_nodes"] or most))
     builder = Builder()
     builder.leaf(0, (), 0)
@@ -112,7 +118,7 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
     # Rounded, so that a board's shorter floats give the same number.
     rate = max(1, int(options["false_alarms"] * 100_000 + 0.51))
     limit = _limit(tally, rows, rate)
-    if rows * rate < 200_000:
+    if rows * rate < 1000 * _FEWEST_ALARMS:
         notes.append("%d rows are too few to measure so few false alarms, so the limit has a margin" % rows)
 
     # Only differences between the states' own costs matter, and the score says more without the rest.
@@ -128,12 +134,12 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
 def _limit(tally: array, rows: int, rate: int) -> int:
     """Return a distance that `rate` in 100,000 rows should pass, and that twice as many seldom will."""
     expected = rows * rate // 1000  # in hundredths of a row
-    rank = min(expected, 2 * expected - 15 * root(2 * expected)) // 100
-    if rank > 0:
-        return _ranked(tally, rank)
-    # Too few rows to have seen such a distance: go on from the farthest, as an exponential tail would.
+    if expected >= _FEWEST_ALARMS:
+        return _ranked(tally, max(1, min(expected, 2 * expected - 15 * root(2 * expected)) // 100))
+    # Too few rows to have seen such a distance: go on from the farthest, as a long tail would.
     far = _ranked(tally, 1)
-    return min(far + (far - _ranked(tally, rows >> 1)) * log(300_000, rows * rate) // log(rows, 2), 1 << 28)
+    reach = 2 * (far - _ranked(tally, rows >> 1)) * log(1000 * _FEWEST_ALARMS, rows * rate) // log(rows, 2)
+    return min(far + reach, 1 << 28)
 
 
 def _ranked(tally: array, rank: int) -> int:
@@ -153,7 +159,7 @@ class _Grouper:
         self.table, self.scales = table, scales
         self.choices = [scales.head[record + CHOICES] for record, _ in parts(scales.head, 0)]
         self.size = 1 + sum([choices or 3 for choices in self.choices])
-        self.job = array("I", (0, table.row_count, 0, 0, 0, self.size)) + scales.starts
+        self.job = array("I", (0, table.row_count, 0, 0, 0, self.size, 0)) + scales.starts
 
     def fit(self, most: int, fold: int) -> "Steps":
         """Return a model's numbers, but for its limit, from the rows outside a fold."""
@@ -174,7 +180,7 @@ class _Grouper:
 
     def sweep(self, numbers: array, fold: int, share: int, sums: array) -> "Steps":
         job, work, step = self.job, new_work(numbers), max(1, 80_000 // len(numbers))
-        job[_ROW], job[_FOLD], job[_PHASE], job[_SHARE] = 0, fold, 0, share
+        job[_ROW], job[_FOLD], job[_PHASE], job[_SHARE], job[_NOISE] = 0, fold, 0, share, 0
         for cells, order, first, last in self.table.store.spans(0, self.table.row_count):
             for start in range(first, last, step):
                 _sweep(
@@ -211,8 +217,8 @@ class _Grouper:
                     error = splits and 16 * _error(own) // (spread * spread)
                 else:
                     rows = sum(own) or 1
-                    state.extend(array("H", [16 * (rows - count) // rows for count in own]))
-                    error = splits and 32 * sum([count * (rows - count) for count in own]) // rows
+                    state.extend(array("H", [_WORD_COST * (rows - count) // rows for count in own]))
+                    error = splits and _WORD_COST * sum([count * (rows - count) for count in own]) // rows
                 width += error
                 if error > widest[0]:
                     if spread:
@@ -221,7 +227,7 @@ class _Grouper:
                     else:
                         commonest = list(own).index(max(own))
                         sides = [
-                            [16 * ((code == commonest) == side) for code in range(len(own))]
+                            [_WORD_COST * ((code == commonest) == side) for code in range(len(own))]
                             for side in (0, 1)
                         ]
                     widest = error, at, sides[0], sides[1]
@@ -301,8 +307,16 @@ def _sweep(
             continue
         slot = 0
         while watched - slot:
-            value = cells[row + numbers[_RECORDS + _COLUMN + _RECORD * slot]]
-            work[_SLOTS + 2 * slot] = levels[job[_STARTS + slot] + value]
+            at = job[_STARTS + slot] + 2 * cells[row + numbers[_RECORDS + _COLUMN + _RECORD * slot]]
+            value = levels[at]
+            width = (levels[at + 1] & _OUTER - 1) - value
+            if width:  # draw a value from the bin, or states would fit its middle better than any real row
+                noise = job[_NOISE] * 1597 + 51749 & 0xFFFFF
+                job[_NOISE] = noise
+                if levels[at + 1] & _OUTER:
+                    width = (width * (noise >> 12) >> 8) * (noise >> 4 & 255) >> 8
+                value += width * (noise >> 12) >> 8
+            work[_SLOTS + 2 * slot] = value
             slot += 1
         value = int(distance(0, 0, numbers, work))
         if inside:

@@ -12,16 +12,19 @@ _ENOUGH_ROWS = const(8)  # fewer can be in order, or all different, by chance
 _MANY_ROWS = const(30)
 
 
-def usable(table: "Table", doubtful_too: bool = True) -> "tuple[list[int], list[str]]":
+def usable(
+    table: "Table", doubtful_too: bool = True, restarting_too: bool = True
+) -> "tuple[list[int], list[str]]":
     """Return the other columns, and a note on each one set aside. Those whose kind was given are trusted.
 
     Without `doubtful_too`, a column that might as well be a measurement, swept or sorted, is used.
+    Without `restarting_too`, so is such a one that starts again, like a tool's wear: its values do recur.
     """
     suspects = {}
     for index in range(len(table.columns)):
         known = table.row_count - table.missing[index]
         found = known >= _ENOUGH_ROWS and index not in table.as_given and _suspicion(table, index, known)
-        if found:
+        if found and (restarting_too or found[1] or not (table.rises[index] and table.falls[index])):
             suspects[index] = found
     aside = [index for index in suspects if doubtful_too or suspects[index][1]]
     if len(aside) == len(table.columns):  # with nothing else to go by, they must be what is meant

@@ -10,19 +10,19 @@ from ..viper import const, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from typing import Any
-
     from ..data.table import Table
     from ..steps import Steps
 
 # What a missing value costs, in eighths: as much as a usual one if healthy rows had any, else far more.
 _USUAL = const(8)
 _NEVER_MISSING = const(8 * 32)
+OUTER = const(1 << 15)  # marks the far end of a first or last bin, whose rows crowd its other end
 _TAIL = const(64)  # one row in this many, at each end, may be a glitch
+_GLITCH = const(8)  # and is, if it lies this many times the others' range away
 
 
 class Scales:
-    """`head` is a model's numbers up to its states, and `levels[starts[n] + cell]` a cell's level."""
+    """`head` is a model's numbers up to its states. A bin's two ends are at `levels[starts[n] + 2 * cell]`."""
 
     def __init__(self, table: "Table") -> None:
         self.table = table
@@ -41,28 +41,24 @@ class Scales:
             yield
         if column.kind == UNUSED or tally[0] == table.row_count:
             return
-        if column.kind:
-            choices, spread, scale, levels = (
-                len(column.categories) + 1,
-                0,
-                [0, NO_BASE >> 15, 0],
-                range(len(tally)),
-            )
+        choices = column.kind and len(column.categories) + 1
+        spread, scale = 0, _scale(0, 0)
+        if choices:
+            levels = array("H", [at >> 1 for at in range(2 * len(tally))])
         else:
             highs = table.highs[index]
-            lows = table.lows[index] or array("I", (column.low,)) + highs
-            choices, (spread, scale, levels) = 0, _fit(lows, highs, tally)
+            spread, scale, levels = _fit(table.lows[index] or array("I", (column.low,)) + highs, highs, tally)
         self.columns[index] = column
         self.head.extend(array("H", [index, choices, _USUAL if tally[0] else _NEVER_MISSING] + scale))
         self.head[WATCHED] += 1
         self.head[STATE_SIZE] += choices or 2
         self.starts.append(len(self.levels))
-        self.levels.extend(array("H", levels))
+        self.levels.extend(levels)
         self.spreads.append(spread)
 
 
-def _fit(lows: array, highs: array, tally: array) -> "tuple[int, list[int], Any]":
-    """Return a column's spread, the end of its record, and each bin's level."""
+def _fit(lows: array, highs: array, tally: array) -> "tuple[int, list[int], array]":
+    """Return a column's spread, the end of its record, and its bins' levels."""
     used = [cell for cell in range(1, len(tally)) if tally[cell]]
     rows = sum(tally) - tally[0]
     low, high = (
@@ -71,7 +67,7 @@ def _fit(lows: array, highs: array, tally: array) -> "tuple[int, list[int], Any]
     )
     if low >= high:
         low, high = lows[used[0] - 1], highs[used[-1] - 1]
-    # First on a scale where all but the tails span 2,048 levels or more, and so a glitch is cut short.
+    # First on a scale where all but the tails span 512 levels or more, and so a glitch is cut short.
     (least, most), power = integers(low, high)
     span = most - least
     if not span:  # a constant: take it for a count if it is whole, and else allow it a 64th
@@ -79,21 +75,22 @@ def _fit(lows: array, highs: array, tally: array) -> "tuple[int, list[int], Any]
         span, power, least = (1, 0, _shifted(least, power)) if whole else (abs(least), power - 6, least << 6)
         most = least
     finest = max(abs(low - ZERO), abs(high - ZERO)) >> 23
-    top = max(finest + 1, power + 154 + _bits(span) - 12)
+    top = max(finest + 1, power + 154 + _bits(span) - 10)
     base = _shifted(least + most, power + 153 - top)
     levels = _levels(lows, highs, used, top, base)
-    mean = sum([tally[cell] * levels[cell] for cell in used]) // rows
-    variance = sum([tally[cell] * (levels[cell] - mean) ** 2 for cell in used]) // rows
+    middles = [_middle(levels[2 * cell], levels[2 * cell + 1]) for cell in used]
+    mean = sum([tally[cell] * middle for cell, middle in zip(used, middles)]) // rows
+    variance = sum([tally[cell] * (middle - mean) ** 2 for cell, middle in zip(used, middles)]) // rows
     # A column of few values is known no better than the step between them.
-    gap = (
-        (levels[used[-1]] - levels[used[0]]) // (len(used) - 1)
-        if used[1:]
-        else _shifted(span, power + 154 - top)
-    )
+    gap = (middles[-1] - middles[0]) // (len(used) - 1) if used[1:] else _shifted(span, power + 154 - top)
     spread = root(variance + gap * gap)
     drop = max(0, _bits(spread) - 6)
     top, base = top + drop, base + mean - MIDDLE >> drop
     return max(16, spread >> drop), _scale(top, base), _levels(lows, highs, used, top, base)
+
+
+def _middle(start: int, end: int) -> int:
+    return start + (end - OUTER - start) // 6 if end & OUTER else start + end >> 1
 
 
 def _past(cells: "list[int]", tally: array, rows: int) -> int:
@@ -106,20 +103,20 @@ def _past(cells: "list[int]", tally: array, rows: int) -> int:
 
 
 def _levels(lows: array, highs: array, used: "list[int]", top: int, base: int) -> array:
-    """A bin is at its middle; but the rows of an outer one, which may reach a glitch, crowd its inner end."""
+    """Return both ends of each bin. An outer one that reaches a glitch is cut short."""
     numbers = array("H", [0, 1, 0, 0, 0] + [0, 0, 0] + _scale(top, base))
-    work, levels, ends = new_work(numbers), array("H", bytes(2 * len(highs) + 2)), []
+    work, levels = new_work(numbers), array("H", bytes(4 * len(highs) + 4))
     for cell in used:
-        to_levels(0, cell - 1, lows, numbers, work)
-        low = work[SLOTS]
-        to_levels(0, cell - 1, highs, numbers, work)
-        levels[cell] = low + work[SLOTS] >> 1
-        if cell in (used[0], used[-1]):
-            ends += [low, work[SLOTS]]
+        for at, keys in (2 * cell, lows), (2 * cell + 1, highs):
+            to_levels(0, cell - 1, keys, numbers, work)
+            levels[at] = work[SLOTS]
     if len(used) > 8:
-        reach = ends[2] - ends[1] >> 2
-        levels[used[0]] = max(levels[used[0]], ends[1] - reach)
-        levels[used[-1]] = min(levels[used[-1]], ends[2] + reach)
+        first, last = 2 * used[0], 2 * used[-1]
+        low, high = levels[first + 1], levels[last]
+        levels[first], levels[first + 1] = low, levels[first]
+        for at, outward in (first, low - high), (last, high - low):
+            is_glitch = abs(levels[at + 1] - levels[at]) > _GLITCH * (high - low)
+            levels[at + 1] = (levels[at] + outward if is_glitch else levels[at + 1]) | OUTER
     return levels
 
 

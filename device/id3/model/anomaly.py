@@ -55,6 +55,10 @@ class States(Answer):
         self.numbers = array("H", numbers)
 
     @property
+    def count(self) -> int:
+        return self.numbers[STATES]
+
+    @property
     def limit(self) -> int:
         return self.numbers[LIMIT] << 15 | self.numbers[LIMIT + 1]
 
@@ -110,7 +114,7 @@ class States(Answer):
         return inputs, predict
 
     def heading(self, tree: "Tree") -> str:
-        count = self.numbers[STATES]
+        count = self.count
         lines = [
             "Healthy rows are near %s:" % ("one of these %d states" % count if count > 1 else "this state")
         ]

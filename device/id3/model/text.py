@@ -95,7 +95,7 @@ def lines(tree: "Tree", format: str = "text", numbered: bool = False) -> "Iterat
     if format not in ("text", "indented", "questions", "rules"):
         refuse("format", "text, indented, questions or rules", format)
     if tree.answer and tree.answer.heading(tree):
-        yield tree.answer.heading(tree)
+        yield from tree.answer.heading(tree).split("\n")
     for position, root in enumerate(tree.roots):
         if len(tree.roots) > 1:
             yield "Tree %d of %d" % (position + 1, len(tree.roots))

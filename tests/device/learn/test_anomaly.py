@@ -118,7 +118,7 @@ def test_the_bytes_are_the_same_everywhere_and_from_flash():
             assert table.store.on_flash == bool(memory)
             models.append(id3.train(table, algorithm="anomaly", max_nodes=3).to_bytes())
     assert models[0] == models[1] == id3.from_bytes(models[0]).to_bytes()
-    assert crc32(models[0][:-4]) == 2660280270  # as on CPython
+    assert crc32(models[0][:-4]) == 2456590041  # as on CPython
 
 
 def test_max_bytes_takes_states_away():
