@@ -1,16 +1,24 @@
-"""Tells whether a reading is like those taught under the label that a model gives it."""
+"""Tells whether a reading is like those taught under the label that a model gives it.
 
+Ranges tell more from a few samples, and an anomaly model from many, so a reading must satisfy both.
+"""
+
+from .. import memory
 from ..columns import NUMBER, UNUSED
+from ..tree import load
 from ..untidy import tidy
 from ..viper import const
+from .log import WORDS
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
     from ..tree import Tree
+    from .log import Log
 
 _UNSEEN = const(255)
+_MANY_SAMPLES = const(100)
 
 
 class Ranges:
@@ -80,6 +88,62 @@ class Ranges:
                 low, high, slack = least, most, 0
             limits.append((index, low, high, slack + (most - least) / 16))
         return limits
+
+
+class Habits:
+    """An anomaly model of the samples, with their label as one more column.
+
+    It is slow to learn, so it is kept at `path`, marked with the `seal` of the model that it goes with.
+    """
+
+    def __init__(self, path: str, model: "Tree", seal: "Any", log: "Log") -> None:
+        self.labels = model.labels
+        try:
+            self.usual: Any = load(path)
+            if self.usual.recipe == seal:
+                return
+        except (OSError, ValueError):
+            pass
+        self.usual = None
+        taught = [log.tally.count(label) for label in self.labels] or log.tally.counts
+        if sum(taught) >= _MANY_SAMPLES:
+            self.usual = self._learn(log)
+            self.usual.recipe = seal
+            try:
+                self.usual.save(path)
+            except OSError:  # a full disk only costs the time to learn it again
+                return
+
+    def admit(self, row: "Any", label: "Any", tolerance: float) -> bool:
+        """`row` is in the log's order. One that lacks a value is left to the ranges."""
+        if not self.usual:
+            return True
+        from ..model.rows import encode
+
+        model, answer = self.usual, self.usual.answer
+        cells = encode(model, list(row) + [self._word(label)])
+        if not all([cells[index] for index in answer.columns_read()]):
+            return True
+        return 2 * answer.distances(model, cells, len(cells), 1)[0] <= (1 + tolerance) * answer.limit
+
+    def _word(self, label: "Any") -> str:
+        return "c%d" % (self.labels.index(label) % 254 if self.labels else 0)  # a column has 254 at most
+
+    def _learn(self, log: "Log") -> "Tree":
+        with memory.tidy:
+            from ..data.table import Table
+            from ..learn.training import train
+
+        names = ["c%d" % index for index in range(len(log.features) + 1)]
+        words = [index for index, kind in enumerate(log.tally.kinds) if kind == WORDS] + [-1]
+        samples = (sample for _, _, sample in log.kept())
+        rows = (
+            row + [self._word(label)] for row, label in samples if not self.labels or label in self.labels
+        )
+        with Table(names, rows, label=False, categorical=words) as table:
+            table.source.close()  # the rows as they were collected
+            table.as_given = range(len(names))
+            return train(table, "anomaly")
 
 
 def _value(key: int) -> float:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 LOG_SUFFIX = ".samples"
 MODEL_SUFFIX = ".id3"
+_HABITS_SUFFIX = const(".habits")
 
 _OPTIONS = ("features", "max_samples", "reject_unfamiliar", "min_confidence", "label_type")
 _ALONE = sys.implementation.name == "micropython"  # no other program writes to a board's files
@@ -35,6 +36,7 @@ class Learner:
 
     _model: "Tree | None"
     _ranges: "Any"  # what `reject_unfamiliar` needs, once it has been used
+    _habits: "Any"
     _seal: "bytes | None"  # the end of the model's file, which is its CRC
     _writes: int  # `files.writes` when that was last compared
 
@@ -59,6 +61,7 @@ class Learner:
         self.min_confidence = min_confidence
         self.label_type = label_type
         self.model_path = path + MODEL_SUFFIX
+        self._habits_path = path + _HABITS_SUFFIX
         self._unload()
         self._log = Log(path + LOG_SUFFIX, None if features is None else values.feature_names(features))
         if self._log.size < 0:
@@ -144,6 +147,7 @@ class Learner:
         model = self.model
         if not model:
             return None
+        reading = row
         if self._places:
             row = [row[place] for place in self._places]
         label = model.predict(row)
@@ -151,11 +155,15 @@ class Learner:
             return None
         if tolerance:
             if not self._ranges:
-                from .familiar import Ranges
+                from .familiar import Habits, Ranges
 
                 samples = ((row, class_of(label)) for row, label in self.samples())
+                self._habits = Habits(self._habits_path, model, self._seal, self._log)
                 self._ranges = Ranges(model, self._places or range(len(row)), samples)
-            if not self._ranges.admit(row, class_of(label), tolerance):
+            if not (
+                self._ranges.admit(row, class_of(label), tolerance)
+                and self._habits.admit(reading, label, tolerance)
+            ):
                 return None
         return label
 
@@ -177,7 +185,7 @@ class Learner:
     def clear(self) -> None:
         """Remove the samples and the model. This needs no free space."""
         self._unload()
-        for path in (self._current_log().path, self.model_path):
+        for path in (self._current_log().path, self.model_path, self._habits_path):
             # First, or it would be taken for the survivor of a power cut.
             files.remove(path + files.PENDING)
             files.remove(path)
@@ -215,7 +223,7 @@ class Learner:
         return table
 
     def _unload(self) -> None:
-        self._model = self._ranges = self._seal = None
+        self._model = self._ranges = self._habits = self._seal = None
         self._writes = -1
 
     def _read_model(self) -> "Tree | None":

@@ -357,6 +357,25 @@ def test_a_reading_unlike_its_label_is_rejected():
     assert [learner.predict(row) for row in ([200, 20, 20], [900, 20, 20])] == ["red", None]
 
 
+def test_many_samples_show_which_values_go_together():
+    learner = id3.Learner("motor", ["speed", "current"], reject_unfamiliar=True)
+    for step in range(130):
+        speed = step * 37 % 100
+        learner.teach([speed, 2 * speed + step % 7], "fine")
+    learner.train()
+    for _ in range(2):  # the second finds what the first learned
+        rows = [20, 43], [80, 163], [None, 43], [10, 190]
+        assert [learner.predict(row) for row in rows] == ["fine", "fine", "fine", None]
+        learner = id3.Learner("motor", reject_unfamiliar=True)
+    assert learner.predict([10, 190], reject_unfamiliar=50) == "fine"
+    for step in range(130):
+        learner.teach([10 + step % 5, 190 + step % 7], "jammed")
+    learner.train()
+    assert learner.predict([12, 192]) == "jammed"
+    learner.clear()
+    assert not [name for name in os.listdir() if name.startswith("motor")]
+
+
 def test_a_word_never_taught_is_unfamiliar():
     learner = id3.Learner("words", ["shade"], reject_unfamiliar=True)
     learner.teach(["dark"], 0)
