@@ -5,8 +5,10 @@ from itertools import product
 from statistics import geometric_mean, mean, pvariance
 
 import click
+import numpy as np
 import reference
 from figures import heading, show
+from sklearn.metrics import roc_auc_score
 
 import id3
 
@@ -107,6 +109,42 @@ def compare_evolution():
         show(name, *(f"{accuracy:.1%}, {nodes:.1f}" for accuracy, nodes in pairs))
 
 
+def noticed(name):
+    """Train on every other row of a class, and return the means over the classes of 100 rows or more.
+
+    They are the ROC AUC, the share of other classes' rows that score above all but 2% of the class's own,
+    the false alarms and the share caught at the model's own limit, and its bytes.
+    """
+    rows = [([*map(float, row[:-1])], row[-1]) for row in reference.rows(reference.training_file(name))]
+    trials = []
+    for label in sorted({label for _, label in rows}):
+        own = [row for row, each in rows if each == label]
+        if len(own) >= 100:
+            names = [f"x{at}" for at in range(len(own[0]))]
+            model = id3.train(id3.Table(names, own[::2], label=False), "anomaly")
+            usual = np.array([model.anomaly_score(row) for row in own[1::2]])
+            other = np.array([model.anomaly_score(row) for row, each in rows if each != label])
+            area = roc_auc_score([0] * len(usual) + [1] * len(other), [*usual, *other])
+            caught = np.mean(other > np.quantile(usual, 0.98))
+            trials.append((area, caught, np.mean(usual > 1), np.mean(other > 1), len(model.to_bytes())))
+    return means(trials)
+
+
+def compare_anomalies():
+    peers = reference.peers("anomaly_reference.csv")
+    with ProcessPoolExecutor() as pool:
+        found = zip(peers.items(), pool.map(noticed, peers), strict=True)
+    rows = {
+        name: (area, peer["iforest_auc"], caught, peer["iforest_caught"], *rest)
+        for (name, peer), (area, caught, *rest) in found
+    }
+    rows["mean"] = means(rows.values())
+    print()
+    heading("Anomalies", "AUC", "forest's", "Caught at 2%", "forest's", "False alarms", "Caught", "Bytes")
+    for name, (ours, theirs, *shares, size) in rows.items():
+        show(name, f"{ours:.3f}", f"{theirs:.3f}", *(f"{share:.1%}" for share in shares), f"{size:,.0f}")
+
+
 @click.command(help=__doc__)
 @click.option("--no-evolution", is_flag=True, help="Leave out the evolved trees, which take minutes.")
 def main(no_evolution):
@@ -126,6 +164,7 @@ def main(no_evolution):
     for name, (*shares, size) in rows.items():
         show(name, *(f"{100 * share:.1f}" for share in shares), size)
     compare_boosting()
+    compare_anomalies()
     if not no_evolution:
         print()
         compare_evolution()

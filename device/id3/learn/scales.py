@@ -22,7 +22,7 @@ _GLITCH = const(8)  # and is, if it lies this many times the others' range away
 
 
 class Scales:
-    """`head` is a model's numbers up to its states. A bin's two ends are at `levels[starts[n] + 2 * cell]`."""
+    """`head` is a model's numbers up to its states. A bin's ends are at `levels[starts[n] + 2 * cell]`."""
 
     def __init__(self, table: "Table") -> None:
         self.table = table

@@ -14,6 +14,7 @@ from id3host.console.errors import Failure
 from id3host.files import Format, Roles, locate
 from id3host.recordings.windows import Cut
 from id3host.report import is_report, measure, measure_curves, to_html
+from id3host.runs import alarms
 from id3host.runs.report import facts, figure, holding_out, identity, size_facts, verdict
 
 
@@ -78,7 +79,9 @@ def command(
     found = (
         f"{figure(score)} accurate (baseline {score.baseline:.1%})" if score.labels else f"R2 {figure(score)}"
     )
-    lines = f"Wrote {output}: {found}, from {study.method}.", holding_out(score), verdict(score)
+    lines = [f"Wrote {output}: {found}, from {study.method}.", holding_out(score), verdict(score)]
+    if study.accuracy.algorithm == "anomaly":
+        lines = [f"Wrote {output}, from {study.method}.", holding_out(score), *alarms.lines(score)]
     click.echo("\n".join(filter(None, lines)))
 
 

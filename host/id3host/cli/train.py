@@ -69,9 +69,9 @@ def command(
             return
         cost = f"Read in {report.duration(model.read_us)} and trained in {report.duration(model.train_us)}"
         cost += f", with {model.heap:,} bytes of heap, on {runner}." if model.heap else f" on {runner}."
-    lines = [cost, *(report.brief(accuracy.result, test) if accuracy else ())]
+    lines = [cost, *(report.brief(accuracy, test) if accuracy else ())]
     if output:
-        size = f"{tree.node_count} nodes, {len(model.content):,} bytes"
+        size = f"{report.extent(tree)}, {len(model.content):,} bytes"
         click.echo("\n".join([f"Saved {output}: {tree.algorithm}, {size}.", *lines]))
     else:
         run_options.say("\n".join([*lines, ""]))
@@ -87,7 +87,7 @@ def _held_out(
             with runs.open_for(model, test, form) as rows:
                 runs.say_notes(computer, rows.notes, rows.origin.name)
                 return runs.score_model(computer, replace(model, path=None), rows)
-        if isinstance(data, Windows) and data.label:
+        if isinstance(data, Windows) and (data.label or model.tree.algorithm == "anomaly"):
             with computer.saying(lambda _: None):
                 try:
                     return runs.validate(computer, data, options, folds=default_folds(data.row_count))

@@ -37,6 +37,8 @@ class Wanted:
     features: Sequence[Column]
     label: Column
     unused: Container[str] = ()
+    healthy: bool = False
+    """Whether rows with no label are taken to be healthy, as for an anomaly model."""
 
 
 PLAIN_ROLES = Roles()
@@ -99,7 +101,8 @@ def open_matching(
     with open_source(name, form) as source:
         layout, columns = _match(source, wanted, form, labelled, label_from)
         sifter = Sifter(layout, every_row=not labelled)
-        with clean_form(Cleaning(sifter, columns, wanted.label.name if labelled else None, form)) as data:
+        label = None if columns[-1].place is None else wanted.label.name
+        with clean_form(Cleaning(sifter, columns, label, form)) as data:
             yield data
 
 
@@ -166,7 +169,10 @@ def _match(
     if labelled and label_place is None:
         label_place = _last_with_labels(layout, places, label)
     if labelled and label_place is None:
-        absent.append(label.name)
+        if wanted.healthy:
+            source.notes.append("with no label column, every row is taken to be healthy")
+        else:
+            absent.append(label.name)
     if absent:
         raise FileError(source.path, f"there is no column {_some(absent)}; {_listing(layout)}")
 

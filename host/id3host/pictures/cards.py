@@ -3,6 +3,7 @@
 import heapq
 from dataclasses import dataclass, field
 
+from id3.model.anomaly import States
 from id3.model.nodes import Node, walk
 from id3.model.text import Condition, leaf_text
 from id3.tree import Tree
@@ -10,6 +11,7 @@ from id3host.pictures.lettering import drawable, shorten
 
 _FEWEST_NODES_A_TREE = 15  # a folded forest shows fewer trees rather than stumps
 _MOST_NOTE_LETTERS = 160
+_MOST_COLUMNS_A_STATE = 12
 _SIDES = ("above the mean", "not above it"), ("raises it", "does not")  # the legend for a number
 
 
@@ -42,6 +44,11 @@ class Drawing:
         self.labels = [drawable(label) for label in tree.labels or _SIDES[len(tree.roots) > 1]]
         self.tree_count = len(tree.roots)
         self._numbered = numbered
+        if isinstance(tree.answer, States):
+            self.trees = [_cards_of_states(tree, most_nodes)]
+            self.labels, self.node_count = self.labels[:1], len(self.trees[0])
+            self.note = "A row that is far from every state is an anomaly"
+            return
         roots, room = tree.roots, tree.node_count
         if most_nodes and most_nodes < room:
             roots, room = roots[: max(1, most_nodes // _FEWEST_NODES_A_TREE)], most_nodes
@@ -99,3 +106,24 @@ class Drawing:
 
     def class_counts(self, card: Card) -> list[str]:
         return [f"{self.labels[label]}: {count}" for label, count, _ in card.counts]
+
+
+def _cards_of_states(tree: Tree, most_nodes: int | None) -> list[Card]:
+    """Under each state of an anomaly model hang its columns' usual values."""
+    cards = [Card(0, "nearest state", "", "", None, [])]
+
+    def add(parent: Card, title: str, detail: str, shade: int | None = None) -> Card:
+        cards.append(Card(len(cards), drawable(title), shorten(drawable(detail)), "", shade, []))
+        parent.children.append(cards[-1])
+        return cards[-1]
+
+    count = tree.answer.count
+    room = min(_MOST_COLUMNS_A_STATE, max(0, (most_nodes - 1) // count - 2)) if most_nodes else None
+    for state in range(count):
+        usual = list(tree.answer.usual(tree, state))
+        shown = usual[: _MOST_COLUMNS_A_STATE if room is None else room]
+        card = add(cards[0], f"state {state + 1}", "")
+        for name, values in shown:
+            card = add(card, name, values)
+        add(card, "normal", f"and {len(usual) - len(shown)} more columns" * (len(usual) > len(shown)), 0)
+    return cards

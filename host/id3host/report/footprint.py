@@ -15,4 +15,5 @@ def footprint(tree: Tree, content: bytes) -> int:
     code = _CORE + _FORMAT_2_READER * (content[4] > 1) + _VALUED_LEAVES * bool(tree.answer)
     names = [*map(str, tree.labels), *(name for column in tree.columns for name in column.categories)]
     words = len(tree.nodes) + len(tree.counts) + len(tree.extras) + len(tree.roots)
+    words += len(tree.answer.numbers) // 2 if tree.answer else 0
     return code + 4 * words + _COLUMN * len(tree.columns) + sum(_CATEGORY + len(name) for name in names)

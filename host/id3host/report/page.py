@@ -18,7 +18,8 @@ from id3host.report.chart import Chart
 from id3host.report.footprint import footprint
 from id3host.report.routes import fields, routes
 from id3host.report.study import Study
-from id3host.runs.report import duration, figure, holding_out, number, verdict
+from id3host.runs import alarms
+from id3host.runs.report import duration, extent, figure, holding_out, number, verdict
 
 MOST_NODES = 500
 MOST_RULES = 500
@@ -43,6 +44,7 @@ def to_html(study: Study) -> str:
     tree, score = study.model.tree, study.accuracy.result
     depths = [depth for root in tree.roots for node, depth, *_ in walk(tree, root) if not node.kind]
     classes = id3.precision_recall(score)
+    is_anomaly = tree.algorithm == "anomaly"
     headings = len(tree.roots) if len(tree.roots) > 1 else 0
     return environment.get_template("page.html").render(
         study=study,
@@ -59,7 +61,9 @@ def to_html(study: Study) -> str:
         weakest=min(
             (each for each in classes if each[2] is not None), key=lambda each: each[2], default=None
         ),
-        verdict=verdict(score),
+        verdict=not is_anomaly and verdict(score),
+        alarms=is_anomaly and alarms.counts(score),
+        extent=extent(tree),
         holding_out=holding_out(score),
         footprint=footprint(tree, study.model.content),
         importance=id3.importance(tree),

@@ -13,8 +13,7 @@ MOST_NODES = 20_000
 
 def routes(tree: Tree) -> dict[str, Any] | None:
     """Return None for a model with no test, or one too large to copy into a page."""
-    used = tested(tree)
-    if not used or tree.node_count > MOST_NODES:
+    if not len(tree.roots) < tree.node_count <= MOST_NODES:
         return None
     answer = tree.answer
     found: dict[str, Any] = {

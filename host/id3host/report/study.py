@@ -80,7 +80,7 @@ def measure(
 def measure_curves(runner: runs.Runner, study: Study, repeats: int | None = None) -> None:
     """Add accuracy by training rows and by the model's bytes."""
     data, tree = study.data, study.model.tree
-    if data.row_count < 2:
+    if data.row_count < 2 or tree.algorithm == "anomaly":  # healthy rows say nothing of what is caught
         return
     work = data.row_count * len(data.columns) * _SLOW_ALGORITHMS.get(tree.algorithm, 1)
     repeats = repeats or max(1, min(MOST_REPEATS, _CELLS_A_POINT // work))

@@ -98,7 +98,9 @@ def wanted_by(model: Model) -> Wanted:
         tree.label_name, None, is_number, list(map(str, tree.labels)), all(each.coded for each in features)
     )
     tested = {features[index].name for index in nodes.tested(tree)}
-    return Wanted(features, answer, {column.name for column in features} - tested)
+    return Wanted(
+        features, answer, {column.name for column in features} - tested, tree.algorithm == "anomaly"
+    )
 
 
 def prune(runner: Runner, model: Model, validation: Data, options: Mapping[str, Any]) -> Model:

@@ -5,8 +5,11 @@ from datetime import datetime, timezone
 from typing import Any
 
 import id3
+from id3.model.anomaly import States
 from id3.score.validation import Validation
+from id3.tree import Tree
 from id3host.files import Data
+from id3host.runs import alarms
 from id3host.runs.accuracy import Accuracy
 from id3host.runs.runner import Runner
 
@@ -32,6 +35,8 @@ def facts(accuracy: Accuracy) -> dict[str, Any]:
         "heap_bytes": accuracy.heap,
         "model_sha256": accuracy.model_sha256,
     }
+    if accuracy.algorithm == "anomaly":
+        found |= alarms.facts(accuracy.result)
     if accuracy.test_sha256:
         found["test_sha256"] = accuracy.test_sha256
     if len(accuracy.curve) > 1:
@@ -50,6 +55,8 @@ def text(accuracy: Accuracy, method: str, runner: Runner, sizes: Sequence[Accura
     result = accuracy.result
     name = "accuracy" if result.labels else "R2"
     lines = [f"{method}, {accuracy.algorithm}, on {runner}", *filter(None, [holding_out(result)]), ""]
+    if accuracy.algorithm == "anomaly":
+        return "\n".join(lines + _of_anomalies(accuracy, sizes))
     if len(accuracy.curve) > 1:
         lines.append(f"train rows  test rows  {name:>8}  spread   nodes")
         for each in accuracy.curve:
@@ -99,9 +106,24 @@ def text(accuracy: Accuracy, method: str, runner: Runner, sizes: Sequence[Accura
     return "\n".join(lines + [f"\n{line}" for line in [verdict(result)] if line])
 
 
-def brief(result: Validation, test: str | None) -> list[str]:
+def _of_anomalies(accuracy: Accuracy, sizes: Sequence[Accuracy]) -> list[str]:
+    lines = []
+    for each in accuracy.curve:
+        lines += [f"With {each.trials[0].train_rows} training rows:"] * (len(accuracy.curve) > 1)
+        lines += alarms.lines(each)
+    lines += ["", f"model  {accuracy.model_bytes:,} bytes"]
+    lines += [f"heap   {accuracy.heap:,} bytes"] if accuracy.heap else []
+    for size in sizes[:-1]:
+        lines += ["", f"With --max-bytes {size.max_bytes}:", *alarms.lines(size.result)]
+    return lines
+
+
+def brief(accuracy: Accuracy, test: str | None) -> list[str]:
     """A few lines on the score: on the data `test`, or else on recordings that were held out."""
     where = test or "recordings held out, or stretches where a class has one"
+    result = accuracy.result
+    if accuracy.algorithm == "anomaly":
+        return [f"On {where}:", *alarms.lines(result)]
     if not result.labels:
         return [f"R2 {figure(result)} on {where}.", *filter(None, [verdict(result)])]
     others = f"baseline {result.baseline:.1%}, balanced {result.balanced_accuracy:.1%}"
@@ -141,6 +163,12 @@ def verdict(result: Validation) -> str:
     if result.figure > (result.baseline if result.labels else 0):
         return f"The model does no better than the baseline, {always}: its lead may be luck."
     return f"The model does no better than the baseline, {always}."
+
+
+def extent(tree: Tree) -> str:
+    if isinstance(tree.answer, States):
+        return f"{tree.answer.count} state{'s' * (tree.answer.count > 1)}"
+    return f"{tree.node_count} nodes"
 
 
 def figure(result: Validation) -> str:

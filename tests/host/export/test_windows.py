@@ -73,9 +73,8 @@ def trained(folder, *options):
     for label, reach in (("-1", 20_000), ("2", 21_000), ("3", 22_000)):
         recorded(folder / "set" / label / f"{reach}.csv", 200, reach)
     model = folder / "m.id3"
-    command(
-        "train", folder / "set", "--window", 16, "--trees", 5, "--test", folder / "set", "-o", model, *options
-    )
+    own = ("--no-label", "--false-alarms", 0.4) if "anomaly" in options else ("--trees", 5)
+    command("train", folder / "set", "--window", 16, *own, "--test", folder / "set", "-o", model, *options)
     readings = recorded(folder / "later.csv", 400, 21_000)
     labels = command("predict", model, folder / "later.csv").split()
     assert len(set(labels)) > 1
@@ -83,7 +82,7 @@ def trained(folder, *options):
 
 
 @needs_compilers
-@pytest.mark.parametrize("algorithm", ["auto", "boost"])
+@pytest.mark.parametrize("algorithm", ["auto", "boost", "anomaly"])
 def test_a_header_labels_each_window_as_the_command_and_smooths_as_the_stream(tmp_path, algorithm):
     model, readings, labels = trained(tmp_path, "--algorithm", algorithm)
     command("export", model, "--to", "c", "-o", tmp_path / "m.h")

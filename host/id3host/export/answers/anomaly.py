@@ -47,7 +47,7 @@ class Anomalies(Answer):
         return [
             [f"static const uint16_t {name}_states[] ID3_TABLE = {{", *numbers, "};"],
             [
-                "/* A row whose distance is above this is an anomaly. Its score is its distance over this. */",
+                "/* A row whose distance is above this is an anomaly. Its score is their ratio. */",
                 f"static const int32_t {name}_limit = {self.states.limit};",
             ],
         ]
@@ -86,6 +86,7 @@ class Anomalies(Answer):
         return ["return LABELS[measure(row) > FARTHEST]"]
 
     def python_rest(self) -> list[str]:
+        numbers = self.states.numbers
         categories = {column.name: column.categories for column in self.tree.columns if column.kind}
         return [
             "def anomaly_score(row):\n    return measure(read(row, COLUMNS, TESTED)) / FARTHEST",
@@ -94,8 +95,8 @@ class Anomalies(Answer):
                 [
                     f"CATEGORIES = {categories!r}",
                     f"FARTHEST = {self.states.limit}",
-                    f"NUMBERS = struct.unpack('<{len(self.states.numbers)}H', {bytes(self.states.numbers)!r})",
-                    f"WORK = {list(anomaly.new_work(self.states.numbers))}",
+                    f"NUMBERS = struct.unpack('<{len(numbers)}H', {bytes(numbers)!r})",
+                    f"WORK = {list(anomaly.new_work(numbers))}",
                     "const = ptr16 = ptr32 = uint = int",
                 ]
             ),
