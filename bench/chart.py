@@ -1,4 +1,4 @@
-"""The bar chart in docs/performance.md."""
+"""A bar chart of speed-ups, for `--chart`."""
 
 from html import escape
 from math import log10
