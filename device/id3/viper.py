@@ -41,8 +41,14 @@ _zeros = array("I")
 
 def words(count: int) -> array:
     """Return `count` unsigned 32-bit zeros."""
-    if count > 128:
+    if not _zeros:
+        _zeros[:] = array("I", bytearray(512))
+    if count <= 128:  # a slice is one search of a board's heap, not two
+        return _zeros[:count]
+    if count <= 1024 or sys.implementation.name == "cpython":
         return array("I", bytearray(4 * count))  # not bytes, which a board would hash
-    if not _zeros:  # a slice of it is one search of a board's heap, not two
-        _zeros.extend(words(129))
-    return _zeros[:count]
+    made = array("I", range(count))  # slower, but needs the room only once
+    for at in range(0, count - 128, 128):
+        made[at : at + 128] = _zeros
+    made[-128:] = _zeros
+    return made
