@@ -117,14 +117,19 @@ def learn(
         learner(learning.get("algorithm", "auto"), not facts["classes"])
         table: Any = _Table()
         table.columns, table.lows, table.highs = [], [], []
+        if sum(facts["sizes"]) > 512:
+            from id3.data.scratch import Arrays
+
+            table.lows, table.highs = Arrays([]), Arrays([])
         while column := emit(("column",)):
             name, kind, categories, extent, lows, highs = column
             column = Column(name, kind, categories)
             if not kind:
                 column.levels, column.low, column.high = extent
             table.columns.append(column)
-            table.lows.append(lows and array("I", lows))
-            table.highs.append(table.lows[-1] if highs is True else highs and array("I", highs))
+            lows = lows and array("I", lows)
+            table.lows.append(lows)
+            table.highs.append(lows if highs is True else highs and array("I", highs))
         for name in facts:
             setattr(table, name, facts[name])
         table.class_counts, table.sizes = array("I", table.class_counts), bytearray(table.sizes)

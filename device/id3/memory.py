@@ -68,9 +68,12 @@ def share_out(table: "Any") -> None:
         table.memory = min(table.memory, max(_LEAST_RETRY, (gc.mem_free() - _OVERHEAD) >> 1))
 
 
-def left_over(table: "Any") -> int:
-    """Return the bytes that `share_out` left for the model."""
-    return gc.mem_free() - _OVERHEAD - table.memory if HEAP else 0
+def spare() -> int:
+    """Return the bytes free while a job is short of memory, and otherwise 0."""
+    if not tidy.users:
+        return 0
+    gc.collect()
+    return gc.mem_free()
 
 
 def attempt(table: "Any", make_steps: "Callable[[], Steps]", describe: "Callable[[], Any]") -> "Steps":

@@ -46,7 +46,10 @@ def words(count: int) -> array:
     if count <= 128:  # a slice is one search of a board's heap, not two
         return _zeros[:count]
     if count <= 1024 or sys.implementation.name == "cpython":
-        return array("I", bytearray(4 * count))  # not bytes, which a board would hash
+        try:
+            return array("I", bytearray(4 * count))  # not bytes, which a board would hash
+        except MemoryError:
+            pass
     made = array("I", range(count))  # slower, but needs the room only once
     for at in range(0, count - 128, 128):
         made[at : at + 128] = _zeros

@@ -86,11 +86,16 @@ class Arrays:
     """Stands in for a list of arrays of words, and Nones, reading each from a scratch file when asked."""
 
     def __init__(self, arrays: "list[Any]") -> None:
-        self.file, self.places = Scratch(), words(2 * len(arrays))  # start, then length + 1 or 0 for None
-        for index, keys in enumerate(arrays):
-            if keys is not None:
-                self.places[2 * index], self.places[2 * index + 1] = self.file.size, len(keys) + 1
-                self.file.write(bytes(keys))
+        self.file, self.places = Scratch(), words(0)  # start, then length + 1 or 0 for None
+        for keys in arrays:
+            self.append(keys)
+
+    def append(self, keys: "Any") -> None:
+        """Not once any has been read."""
+        self.places.append(self.file.size)
+        self.places.append(0 if keys is None else len(keys) + 1)
+        if keys:
+            self.file.write(bytes(keys))
 
     def __getitem__(self, index: int) -> "Any":
         if not self.places[2 * index + 1]:

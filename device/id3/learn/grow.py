@@ -4,10 +4,10 @@ from array import array
 
 from ..columns import NUMBER
 from ..data.store import partition
-from ..memory import left_over
+from ..memory import spare
 from ..random import Random
 from ..tree import Tree
-from ..viper import const, micropython, ptr8, ptr16, ptr32, uint, words
+from ..viper import const, micropython, ptr8, ptr32, uint, words
 from .search import Search, open_node, search
 from .thresholds import restate
 
@@ -104,16 +104,13 @@ class Grower:
         for index, column in enumerate(table.columns):
             equal_bins = shape == _MULTIWAY and table.lows[index] is None
             shapes[index] = shape if column.kind != NUMBER else _RANGES if equal_bins else _THRESHOLD
-        # With rows on flash, memory is short: an array that grows later may find no piece large enough.
-        expected = max(16, min(left_over(table) >> 5, 512) if table.store.on_flash else 0)
-        self.nodes, self.counts, self.extras = words(4 * expected), words(2 * expected), words(0)
+        self.nodes, self.counts, self.extras = words(0), words(0), words(0)
         self.search = Search(table, columns, shapes, options["criterion"], **settings)
         self.class_weights: Any = options.get("weights") if table.classes else None
         if self.class_weights:
             self.class_weights.steer(self.search)
         self.roots: list[int] = []
         self.path = path = words(_LEVELS)
-        path[_NODE_ROOM], path[_COUNT_ROOM] = 4 * expected, 2 * expected
         self.bounds = words(2 * self.search.branches + 1)
         if options["criterion"] == "gain_ratio" and table.classes:
             from .ratio import RatioChooser
@@ -130,6 +127,8 @@ class Grower:
         if store.on_flash:  # making each lot of buffers takes several collections
             yield
         store.begin(table.memory)
+        if not self.nodes:
+            self._reserve(spare() * 5 >> 3)
         self._plant()
         cells, order, work[_HELD_START], work[_HELD_END] = store.held()
         while True:
@@ -235,6 +234,21 @@ class Grower:
         path[_LEVELS + _NEXT_CHILD] = root
         self.search.work[_END] = 0
 
+    def _reserve(self, size: int) -> None:
+        """Take room for the model in one go: when memory is short, a growing array soon finds none."""
+        counts = min(5, len(self.table.classes) or 1)  # at an average node
+        while size > 1024:
+            try:
+                self.nodes = self.counts = words(0)
+                self.nodes = words(size // (16 + 4 * counts) * 4)
+                self.counts = words(len(self.nodes) * counts >> 2)
+                break
+            except MemoryError:
+                size -= size >> 2
+        else:
+            self.nodes, self.counts = words(0), words(0)
+        self.path[_NODE_ROOM], self.path[_COUNT_ROOM] = len(self.nodes), len(self.counts)
+
     def expect_trees(self, count: int) -> None:
         """Make room for more trees like those so far, while the heap is still in few pieces."""
         size, grown = self.path[NODE_COUNT], len(self.roots)
@@ -249,9 +263,9 @@ class Grower:
             (_PATH_ROOM, path, path[_TOP] + 2 * _LEVEL_SIZE),
         ):
             if needed > path[room]:
-                spare = needed + (needed >> 3) + min(needed, 256) + 32 - len(buffer)
-                piece = words(min(spare, 512))  # in pieces, so as not to need the room twice
-                for _ in range(-(-spare // len(piece))):
+                more = needed + (needed >> 3) + min(needed, 256) + 32 - len(buffer)
+                piece = words(min(more, 512))  # in pieces, so as not to need the room twice
+                for _ in range(-(-more // len(piece))):
                     buffer.extend(piece)
                 path[room] = len(buffer)
 
@@ -266,7 +280,7 @@ def _trimmed(buffer: array, size: int) -> array:
 
 @micropython.viper
 def _grow(
-    work: ptr32, path: ptr32, marks: ptr8, histogram: ptr32, places: ptr16, cells: ptr8, order: ptr32,
+    work: ptr32, path: ptr32, marks: ptr8, histogram: ptr32, places: ptr8, cells: ptr8, order: ptr32,
     bounds: ptr32, nodes: ptr32, counts: ptr32, extras: ptr32, count, criterion,
 ) -> int:  # fmt: skip
     """Go on from node to node until something is wanted of the caller. Return 0 at the end of the tree."""

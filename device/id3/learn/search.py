@@ -15,8 +15,9 @@ registers, so a hot variable is sometimes a parameter that the caller fills with
 
 from array import array
 
+from ..memory import HEAP
 from ..random import draw
-from ..viper import const, micropython, ptr8, ptr16, ptr32, words
+from ..viper import const, micropython, ptr8, ptr32, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -140,11 +141,12 @@ _LOG2 = (
 )  # fmt: skip
 
 _terms: "dict[int, array]" = {}  # kept for the next search, by _GINI
+_ROOMY = const(128 << 10)  # in a smaller heap, 2 KB count for more than those milliseconds
 
 # With fewer rows, charging thresholds would let a column of noise with few values beat a clean split.
 FEW_ROWS = const(32)
 _NO_COST = const((1 << 30) - 1)
-_WIDEST_GAP = const(1 << 15)
+_WIDEST_GAP = const(255)
 _STEP = const(20_000)  # of effort
 _BLOCK_EFFORT = const(2000)  # to read one from flash
 
@@ -203,7 +205,7 @@ class Search:
         self.histogram = words(capacity)  # all zeros between lots
         self.work = work = words(ends.pop())
         self.marks = bytearray(_FIRST_CELL + 2 * room)
-        self.places = places or array("H")
+        self.places = places or bytearray()
         custom = not isinstance(criterion, str)
         self.criterion = criterion if custom else _no_criterion
         self.count = _count
@@ -227,7 +229,7 @@ class Search:
         else:
             work[_LOGS:SUMS] = array("I", _LOG2)
             _tabulate(work)
-            if not table.store.on_flash:  # where heap counts for more than milliseconds
+            if not table.store.on_flash and not 0 < HEAP < _ROOMY:
                 _terms[work[_GINI]] = work[TERMS:SUMS]  # only once whole: Ctrl-C may come at any line
 
     def find(self, rows: "Any", start: int, end: int, counts: array, classes: int, label: int) -> "Steps":
@@ -333,7 +335,7 @@ def open_node(work: ptr32, marks: ptr8, counts: ptr32):
 
 @micropython.viper
 def search(
-    work: ptr32, marks: ptr8, histogram: ptr32, places: ptr16, cells: ptr8, order: ptr32, count, criterion
+    work: ptr32, marks: ptr8, histogram: ptr32, places: ptr8, cells: ptr8, order: ptr32, count, criterion
 ) -> int:
     """Go on with the open node. Return 0 once its best test is known, or else a request."""
     while True:
@@ -625,7 +627,7 @@ def _sweep(work: ptr32, count: int, marks: ptr8, histogram: ptr32, criterion) ->
 
 
 @micropython.viper
-def _choose(work: ptr32, marks: ptr8, places: ptr16) -> int:
+def _choose(work: ptr32, marks: ptr8, places: ptr8) -> int:
     """Note any trial that beats the best test so far, and return it; else 0."""
     chosen = 0
     trial = work[_TRIALS] - _TRIAL_SIZE
@@ -652,8 +654,10 @@ def _choose(work: ptr32, marks: ptr8, places: ptr16) -> int:
         below = first_bin + (marks[cut] + 1 << grain) - 1
         above = first_bin + (marks[cut + 1] << grain) if kind == THRESHOLD else 0
         gap = _WIDEST_GAP  # nothing lies between two categories
-        if work[_CAUTIOUS] and below and above and places[column]:
-            gap = places[(places[column] << 3) + above] - places[(places[column] << 3) + below]
+        if work[_CAUTIOUS] and below and above:
+            start = places[2 * column + 1] << 11 | places[2 * column] << 3
+            if start:
+                gap = places[start + above] - places[start + below]
         if cost == work[COST]:
             wider = gap - work[_GAP]
             if wider < -1 or (wider < 2 and column >= work[COLUMN]):  # places are rounded

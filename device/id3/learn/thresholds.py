@@ -2,7 +2,7 @@
 
 from array import array
 
-from ..viper import const, micropython, ptr16, ptr32, uint, words
+from ..viper import const, micropython, ptr8, ptr32, uint, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -43,26 +43,26 @@ def restate(tree: "Tree", table: "Table", short_decimals: bool) -> "Steps":
         yield
 
 
-def places_of(table: "Table", columns: "Any") -> array:
-    """Return how far along its column's range each bin lies, in 32,768ths.
+def places_of(table: "Table", columns: "Any") -> bytearray:
+    """Return how far along its column's range each bin lies, from 0 to 255.
 
-    `places[column]` is where a column's bins start, in eights so as to fit 16 bits; 0 if it has none.
+    First come two bytes for each column: where its bins start, in eights, or 0 if it has none.
     """
-    starts, end = [], len(table.columns)
+    starts, end = [], 2 * len(table.columns)
     for column in columns:
         if table.lows[column] is not None:
             starts.append((column, (end + 7) >> 3))
             end = (starts[-1][1] << 3) + table.sizes[column]
-    places = array("H", bytearray(2 * end))
+    places = bytearray(end)
     for column, start in starts:
-        places[column] = start
+        places[2 * column], places[2 * column + 1] = start & 255, start >> 8
         values = array("I", bytearray(table.highs[column]))  # a copy of its bytes
         _place(places, (start << 3) + 1, values, len(values))
     return places
 
 
 @micropython.viper
-def _place(places: ptr16, at: int, values: ptr32, count: int):
+def _place(places: ptr8, at: int, values: ptr32, count: int):
     if count < 2 or not values[0]:
         return
     for index in range(1, count):
@@ -75,7 +75,7 @@ def _place(places: ptr16, at: int, values: ptr32, count: int):
         shift += 1
     while span and count:
         count -= 1
-        places[at + count] = (values[count] - values[0] >> shift << 15) // (span >> shift)
+        places[at + count] = (values[count] - values[0] >> shift) * 255 // (span >> shift)
 
 
 @micropython.viper
