@@ -65,19 +65,22 @@ def _make(tree: "Tree", typecode: str, missing: "int | None", number: "Any") -> 
     """Choose the quickest walker that suits the model. `number` turns a total into its answer."""
     table, state = _compile(tree, typecode, missing)
     width, labels = len(tree.columns), tuple(tree.labels)
-    if len(table) + len(state) < 64_000:  # so that a position fits 16 bits
-        if state[_LEAVES] == _VOTES and typecode in ("hH" if state[_TREES] == 1 else "h"):
-            return _for_votes(typecode, table, state, width, labels)
-        if state[_LEAVES] >= _SCORES and typecode == "h" and len(labels) != 1 and state[_TREES] < 1 << 14:
-            from .sums import bind, by_label
-
-            first = _TOTALS + 2 * state[_CLASSES]
-            roots = array("H", list(state[first : first + state[_TREES]]))
-            if found := by_label(table, roots, state, tree.answer.starts()):
-                inputs, entries = _in_one_array("h", found[0][: len(table)], [], width)
-                return inputs, bind(entries, found[1], labels, number)
-    size = 2 if typecode in "hH" else 4
+    trees, size = state[_TREES], 2 if typecode in "hH" else 4
+    short = len(table) + len(state) < 64_000  # so that a position fits 16 bits
+    if short and state[_LEAVES] == _VOTES and typecode in ("hH" if trees == 1 else "h"):
+        return _for_votes(typecode, table, state, width, labels)
     inputs = array(typecode, bytes(size * width))
+    summed = state[_LEAVES] >= _SCORES and len(labels) != 1 and trees < 1 << 14
+    if short and summed and (typecode == "h" or (typecode == "f" and width < 4 * trees)):
+        from .sums import bind, bind_floats, by_label
+
+        first = _TOTALS + 2 * state[_CLASSES]
+        plan = by_label(table, state[first : first + trees], state, tree.answer.starts())
+        if plan and size == 4:
+            return inputs, bind_floats(_bits_of(inputs, 4), width, table, plan, labels, number)
+        if plan:
+            inputs, entries = _in_one_array("h", table, [], width)
+            return inputs, bind(entries, plan, labels, number)
     if labels:
         return inputs, _for_labels(_bits_of(inputs, size), table, state, labels)
     return inputs, _for_number(_bits_of(inputs, size), table, state, number)
@@ -175,7 +178,8 @@ def _in_one_array(typecode: str, table: array, between: "list[int]", width: int)
     """Return the inputs, and one array that ends with them: a register can then point at all that is read."""
     first = len(table) + len(between)
     _move_positions(1, table, len(table) - 3, first)
-    whole = array(typecode, bytes(table) + bytes(array("H", between)) + bytes(2 * width))
+    table.extend(array("H", between + [0] * width))
+    whole = table if typecode == "H" else array("h", bytes(table))
     return memoryview(whole)[first:], _bits_of(whole, 2)
 
 

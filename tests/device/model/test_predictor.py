@@ -11,6 +11,7 @@ from support import ON_BOARD, dataset, raises, skip
 import id3
 from id3.columns import NUMBER, Column
 from id3.keys import ZERO, key_of
+from id3.model import nodes
 from id3.model.nodes import THRESHOLD, Builder
 from id3.model.predictor import _compile, _walk
 from id3.model.routes import _greatest_integer
@@ -66,6 +67,10 @@ def test_models_of_thresholds_alone_agree():
                 check(only_thresholds(tree, seed), typecode, count=15)
 
 
+def narrow_to_tested(tree):
+    return nodes.narrow(tree, nodes.tested(tree))
+
+
 def test_trees_that_each_add_to_one_label_agree():
     answers = set()
     for seed in range(6):  # the third tree of these models has leaves of several labels
@@ -73,6 +78,8 @@ def test_trees_that_each_add_to_one_label_agree():
             boosted(seed, 2, ("no", "yes")), "h", -7, 15
         )
         assert len(check(only_thresholds(regression(seed, 6), seed), "h", count=15)) > 1
+        assert len(check(regression(seed, 6), "f", count=15)) > 1
+        check(narrow_to_tested(only_thresholds(boosted(seed, 2), seed)), "f", count=15)
     assert len(answers) == 3
 
 
@@ -183,7 +190,7 @@ def test_predict_allocates_nothing():
     import micropython
 
     models = [random_model(7, 30), random_model(8, 10, trees=3), random_model(9, 10, trees=3, soft=True)]
-    models += [boosted(1), boosted(1, 2), regression(2, 3), regression(2)]
+    models += [boosted(1), boosted(1, 2), regression(2, 6), regression(2)]
     native = type(_walk) is not type(check)
     for tree in models:
         for typecode in "hHif" if native else "hH":
