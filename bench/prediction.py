@@ -17,7 +17,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import id3
-from id3.keys import float_of
+from id3.base.keys import float_of
 from id3.model.nodes import Node
 from id3host import from_sklearn
 from id3host.board import BoardError, deploy, open_board

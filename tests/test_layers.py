@@ -12,18 +12,18 @@ import pytest
 import id3
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["", "model", "data", "learn", "score", "teach"]  # the first is the core
+LAYERS = ["", "model", "data", "learn", "score", "teach"]  # the first is the core, with base/
 # Where `id3.NAME` and a Tree's methods are found. Only these reach down, and only inside a function.
 ENTRANCES = {"id3.public", "id3.tree", "id3.model.methods"}
 # What the host may import besides `id3` itself.
 FOR_TOOLS = {
     "id3.bytecode",
     "id3.columns",
-    "id3.errors",
-    "id3.files",
-    "id3.keys",
+    "id3.base.errors",
+    "id3.base.files",
+    "id3.base.keys",
     "id3.tree",
-    "id3.untidy",
+    "id3.base.untidy",
     "id3.viper",
     "id3.model.anomaly",
     "id3.model.keying",
@@ -81,7 +81,7 @@ def imports_of(name):
 
 def layer(name):
     folder = LIBRARY[name][0].parent
-    return LAYERS.index("" if folder.name == "id3" else folder.name)
+    return LAYERS.index("" if folder.name in ("id3", "base") else folder.name)
 
 
 def constants(name):
@@ -97,7 +97,7 @@ def constants(name):
 
 def test_imports_are_found_wherever_they_stand():
     assert ("id3.loading", "read", True) in imports_of("id3.tree")
-    assert ("id3.files", None, False) in imports_of("id3.model.save")
+    assert ("id3.base.files", None, False) in imports_of("id3.model.save")
     assert "id3.tree" not in [module for module, *_ in imports_of("id3.model.nodes")]  # only for types
 
 

@@ -9,13 +9,15 @@ import os
 from array import array
 
 import id3
-from id3.stopwatch import Stopwatch
+from id3.base import errors
+from id3.base.memory import budget, tidy
+from id3.base.stopwatch import Stopwatch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from id3.steps import Status
+    from id3.base.steps import Status
 
 
 class _Job:
@@ -53,7 +55,7 @@ class _Job:
 
 def greet() -> str:
     """Have a board's messages name options as the command does, and return the library's version."""
-    id3.errors.as_flags = True
+    errors.as_flags = True
     return id3.__version__
 
 
@@ -62,8 +64,10 @@ def train(path: str, reading: "Any", learning: "Any", coded: bool, emit: "Any", 
     job = _Job(emit, progress)
     # Imported now, or they would land between large buffers and split the free heap for good.
     read_csv, train = id3.read_csv, id3.train
-    with id3.memory.tidy:
-        id3.learn.options.ALGORITHMS[learning.get("algorithm", "auto")][0]()
+    with tidy:
+        from id3.learn.options import ALGORITHMS
+
+        ALGORITHMS[learning.get("algorithm", "auto")][0]()
     if "label_type" in reading:
         reading["label_type"] = {"int": int, "float": float}.get(reading["label_type"], str)
     job.watch.lap()
@@ -109,7 +113,7 @@ def learn(
 ) -> "Any":
     """Train on a table that the host has read, so that the reader's code takes no heap."""
     job = _Job(emit, progress)
-    with id3.memory.tidy:
+    with tidy:
         from id3.columns import Column
         from id3.learn.options import learner
         from id3.learn.training import train
@@ -135,7 +139,7 @@ def learn(
         table.class_counts, table.sizes = array("I", table.class_counts), bytearray(table.sizes)
         facts.clear()
         size = width * table.row_count
-        table.memory = id3.memory.budget(memory, 4096 + 4 * size, False)
+        table.memory = budget(memory, 4096 + 4 * size, False)
         with open(cells, "rb") as file:
             if size < 2048:
                 from id3.data.store import Rows
@@ -169,7 +173,7 @@ def score(
     """Score the rows in the mask `keep`. `centre` is a number's mean; `label` is every row's, if not None."""
     job, rows = _Job(emit, progress), []
     tree = id3.load(model)
-    with id3.memory.tidy:
+    with tidy:
         from id3.score.evaluation import Score, batches, tally
 
     def send(row: "Any") -> None:
@@ -199,8 +203,10 @@ def prune(model: str, pruned: str, options: "Any", emit: "Any", progress: "Any")
 def answer(model: str, emit: "Any", progress: "Any") -> "tuple[int, int]":
     """Predict rows of text as the host sends them, timing `predict` alone. Nothing is written to flash."""
     job = _Job(emit, progress)
-    with id3.memory.tidy:  # imported among the rows, code would leave the free heap in pieces
-        tree, tidy = id3.load(model), id3.untidy.tidy
+    with tidy:  # imported among the rows, code would leave the free heap in pieces
+        from id3.base import untidy
+
+        tree = id3.load(model)
         tree.predict(["?"] * len(tree.columns))
     predictions: list[Any] = []
     test_us = count = 0
@@ -208,9 +214,9 @@ def answer(model: str, emit: "Any", progress: "Any") -> "tuple[int, int]":
         for index in range(len(rows)):
             count += 1
             try:
-                rows[index] = tidy(tree, rows[index])
+                rows[index] = untidy.tidy(tree, rows[index])
             except ValueError as error:
-                raise id3.DataError(str(error), None, count + 1)  # as a file's line, after its header
+                raise errors.DataError(str(error), None, count + 1)  # as a file's line, after its header
         job.watch.lap()
         predictions = [tree.predict(row) for row in rows]
         test_us += job.watch.lap()

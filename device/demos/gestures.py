@@ -5,7 +5,7 @@
 
 import math
 
-from id3.random import Random
+from id3.base.random import Random
 
 RATE = 50
 GESTURES = ("circle", "knock", "shake", "still")

@@ -47,6 +47,6 @@ class Column:
         code = self.codes.get(value if isinstance(value, str) else isinstance(value, int) and str(value))
         if code:
             return code
-        from .untidy import code_of
+        from .base.untidy import code_of
 
         return code_of(self, value)

@@ -1,6 +1,6 @@
 """The public names beyond the core, each imported when a program first asks for it."""
 
-from .memory import tidy
+from .base.memory import tidy
 from .viper import const
 
 TYPE_CHECKING = const(False)
@@ -14,7 +14,7 @@ def find(name: str) -> "Any":
         module = _module_of(name)
         if module:
             return getattr(module, name)
-        # MicroPython asks here for the module in `from id3 import keys`, and does not try again.
+        # MicroPython asks here for the module in `from id3 import columns`, and does not try again.
         try:
             return __import__("id3." + name, None, None, ("",))
         except ImportError as error:
@@ -23,7 +23,7 @@ def find(name: str) -> "Any":
 
 def _module_of(name: str) -> "Any":
     if name == "DataError":
-        from . import errors
+        from .base import errors
 
         return errors
     if name in ("Table", "read_csv"):

@@ -2,12 +2,12 @@
 
 from array import array
 
+from id3.base.keys import INFINITY, ZERO, float_of, key_of
+from id3.base.random import Random
 from id3.columns import CATEGORY, CODED, NUMBER, UNUSED, Column
-from id3.keys import INFINITY, ZERO, float_of, key_of
 from id3.model.nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, Builder, Node
 from id3.model.rows import encode, path
 from id3.model.values import Scores, as_quantity
-from id3.random import Random
 from id3.tree import Tree
 
 WHOLE = {"h": (-32768, 32767), "H": (0, 65535), "i": (-(1 << 31), (1 << 31) - 1)}

@@ -4,7 +4,7 @@ import gc
 
 from support import skip
 
-from id3 import memory
+from id3.base import memory
 
 
 def test_overlapping_jobs_put_the_collectors_threshold_back():

@@ -3,8 +3,8 @@
 import random
 
 import id3
+from id3.base.keys import key_of
 from id3.columns import NUMBER, Column
-from id3.keys import key_of
 from id3.model.nodes import THRESHOLD, Builder
 from id3host import shipped
 

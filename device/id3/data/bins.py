@@ -12,7 +12,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..steps import Steps
+    from ..base.steps import Steps
 
 _MOST = const(254)
 _LEAST = const(64)

@@ -1,7 +1,7 @@
 """Tables kept as one text file a column, with one integer a line."""
 
+from ..base.errors import DataError
 from ..columns import CODED
-from ..errors import DataError
 from ..viper import const
 from .table import Table
 from .text import open_file

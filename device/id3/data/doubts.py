@@ -1,9 +1,9 @@
 """The judgements about a file or a column that most tables never need, and so need not load."""
 
+from ..base.errors import DataError, option
+from ..base.keys import key_of_text
+from ..base.untidy import fold
 from ..columns import CATEGORY, NUMBER, UNUSED, Column
-from ..errors import DataError, option
-from ..keys import key_of_text
-from ..untidy import fold
 from ..viper import const
 from .source import MOST_ROWS
 

@@ -2,10 +2,10 @@
 
 from array import array
 
+from ..base.errors import DataError
+from ..base.memory import HEAP, budget
+from ..base.steps import Status
 from ..columns import CATEGORY, NUMBER, UNUSED
-from ..errors import DataError
-from ..memory import HEAP, budget
-from ..steps import Status
 from ..viper import const
 from .options import position, within
 from .reader import refusal

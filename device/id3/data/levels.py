@@ -2,7 +2,7 @@
 
 from array import array
 
-from ..keys import ZERO
+from ..base.keys import ZERO
 from ..viper import micropython, ptr32, uint
 
 

@@ -2,10 +2,10 @@
 
 from array import array
 
-from ..errors import DataError, check_count, check_names, option, refuse
-from ..keys import INFINITY, ZERO, integers, nearest_short
-from ..memory import LEAST
-from ..untidy import fold
+from ..base.errors import DataError, check_count, check_names, option, refuse
+from ..base.keys import INFINITY, ZERO, integers, nearest_short
+from ..base.memory import LEAST
+from ..base.untidy import fold
 from ..viper import const, micropython, ptr8, ptr32
 
 TYPE_CHECKING = const(False)

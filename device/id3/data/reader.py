@@ -4,11 +4,11 @@ Every column is numbers until it shows a word, and the label is classes until it
 Each such second thought changes the plan, and the first pass is made again.
 """
 
+from ..base.errors import DataError, option
+from ..base.keys import ZERO, key_of_text
+from ..base.memory import HEAP, attempt, tidy
+from ..base.untidy import fold
 from ..columns import CATEGORY, NUMBER, UNUSED, Column
-from ..errors import DataError, option
-from ..keys import ZERO, key_of_text
-from ..memory import HEAP, attempt, tidy
-from ..untidy import fold
 from ..viper import const, words
 from .source import MOST_ROWS, Source
 from .writer import Writer, code_in
@@ -17,7 +17,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-    from ..steps import Status, Steps
+    from ..base.steps import Status, Steps
 
 _MOST_CATEGORIES = const(254)  # and one more class, since no label is missing
 _LARGE = const(151 << 23)  # 2**24: from here on float32 skips whole numbers

@@ -6,11 +6,11 @@ A number is its key. Anything else is a tag: the position from 1 of its word amo
 import struct
 from array import array
 
+from ..base.errors import DataError
+from ..base.keys import INFINITY, key_of, key_of_text, text_of
+from ..base.memory import HEAP, budget
+from ..base.untidy import trim
 from ..columns import NUMBER, UNUSED
-from ..errors import DataError
-from ..keys import INFINITY, key_of, key_of_text, text_of
-from ..memory import HEAP, budget
-from ..untidy import trim
 from ..viper import const, expect, micropython, ptr32, uint, words
 from .source import MOST_COLUMNS, MOST_ROWS, UNSEEN, Scan, Source
 
@@ -18,7 +18,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterator
 
-    from ..steps import Status, Steps
+    from ..base.steps import Status, Steps
 
 _LEAST_KEY = const(0x800000)
 _INFINITE = (_LEAST_KEY, INFINITY)

@@ -4,8 +4,8 @@ A source has `names`, a `path` or None, and makes a `Scan` for each pass over it
 batches of values, row after row: a key for a number, a code from 1 for a word, and 0 for neither.
 """
 
+from ..base.keys import INFINITY, ZERO, key_of_text
 from ..columns import NUMBER
-from ..keys import INFINITY, ZERO, key_of_text
 from ..viper import const
 
 TYPE_CHECKING = const(False)

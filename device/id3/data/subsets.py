@@ -1,7 +1,7 @@
 """Makes a table of some rows of another. Its bins owe nothing to the other rows, so those can test it."""
 
+from ..base.errors import DataError
 from ..columns import CATEGORY, NUMBER, UNUSED, Column
-from ..errors import DataError
 from ..viper import const
 from .options import within
 from .reader import guarded
@@ -11,7 +11,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..steps import Status, Steps
+    from ..base.steps import Status, Steps
 
 
 def subset_steps(status: "Status", whole: "Any", table: "Any", keep: "Any", without: "int | None") -> "Steps":

@@ -1,9 +1,9 @@
 """A table to learn from: one byte a cell, in RAM if it fits and on flash if not. And how to read one."""
 
+from ..base.keys import text_of
+from ..base.memory import budget, tidy
+from ..base.steps import Status, run
 from ..columns import UNUSED, Column
-from ..keys import text_of
-from ..memory import budget, tidy
-from ..steps import Status, run
 from ..viper import const
 from .reader import Reader, guarded
 
@@ -11,7 +11,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
-    from ..steps import Progress, Steps
+    from ..base.steps import Progress, Steps
 
 _SHOWN = const(6)
 

@@ -7,10 +7,10 @@ over, and so are a few other lines, such as one that a power cut left unfinished
 from array import array
 from binascii import crc32
 
+from ..base.errors import DataError
+from ..base.keys import key_of_text
+from ..base.memory import HEAP
 from ..columns import NUMBER, UNUSED
-from ..errors import DataError
-from ..keys import key_of_text
-from ..memory import HEAP
 from ..viper import const, expect, micropython, ptr8, ptr16, ptr32, words
 from .cells import Words, to_codes, to_keys
 from .source import MOST_COLUMNS, UNSEEN, Scan, Source

@@ -1,9 +1,9 @@
 """Turns batches of keys and codes into a table's bins and cells, once it is known what each column is."""
 
+from ..base.errors import DataError
+from ..base.memory import budget, tidy
+from ..base.untidy import fold
 from ..columns import CATEGORY, NUMBER, UNUSED, Column
-from ..errors import DataError
-from ..memory import budget, tidy
-from ..untidy import fold
 from ..viper import const, micropython, ptr8, ptr32, words
 from .bins import Survey, observe, to_bins
 from .source import MOST_ROWS, UNSEEN
@@ -13,7 +13,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..steps import Status, Steps
+    from ..base.steps import Status, Steps
 
 
 def code_in(column: "Column | None", word: str) -> "int | None":

@@ -7,7 +7,7 @@ log are near copies.
 
 from array import array
 
-from ..errors import option
+from ..base.errors import option
 from ..model.anomaly import CHOICES, LIMIT, STATE_SIZE, STATES, States, distance, new_work, parts, start_of
 from ..model.nodes import Builder
 from ..model.save import size
@@ -20,8 +20,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Status, Steps
     from ..data.table import Table
-    from ..steps import Status, Steps
 
 _MOST_BYTES = const(8192)
 _MOST_STATES = const(16)

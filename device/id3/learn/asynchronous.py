@@ -2,15 +2,15 @@
 
 import asyncio
 
-from ..steps import Status
+from ..base.steps import Status
 from ..viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Progress, Steps
     from ..data.table import Table
-    from ..steps import Progress, Steps
     from ..tree import Tree
 
 

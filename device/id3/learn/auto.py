@@ -12,8 +12,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Status, Steps
     from ..data.table import Table
-    from ..steps import Status, Steps
     from ..tree import Tree
 
 # A threshold that saves fewer bits than it costs may still open the way to good ones, as in XOR.

@@ -6,10 +6,10 @@ so no rows are held back to find out when.
 
 from array import array
 
+from ..base.random import Random
+from ..base.steps import Status
 from ..model.nodes import NO_VALUE, THRESHOLD
 from ..model.values import Scores, as_quantity
-from ..random import Random
-from ..steps import Status
 from ..viper import const
 from .gradients import MIDDLE, TARGET_UNIT, UNIT, Residuals
 from .grow import NODE_COUNT
@@ -21,8 +21,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Steps
     from ..data.table import Table
-    from ..steps import Steps
 
 _ROUNDS = const(100)  # of a tree for each class
 _DEPTH = const(5)

@@ -15,9 +15,9 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.random import Random
+    from ..base.steps import Steps
     from ..data.table import Table
-    from ..random import Random
-    from ..steps import Steps
     from .genomes import Genome, Path
 
 _BINS_SEARCHED = const(512)

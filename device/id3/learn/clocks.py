@@ -4,8 +4,8 @@ A clock advances evenly from row to row, and starts again only with a new record
 lie at uneven distances. A column's name only settles what its values leave open.
 """
 
+from ..base.keys import integers, key_of
 from ..columns import NUMBER
-from ..keys import integers, key_of
 from ..viper import const, micropython, ptr8, ptr32, words
 
 TYPE_CHECKING = const(False)

@@ -1,8 +1,8 @@
 """`algorithm="evolve"`: breeds a population of whole trees. docs/evolution.md gives the reasons."""
 
+from ..base.random import Random
 from ..data.store import Rows
 from ..model.prune import Trimmer
-from ..random import Random
 from ..viper import const, words
 from .breed import Genes, vary
 from .express import express
@@ -14,8 +14,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Steps
     from ..data.table import Table
-    from ..steps import Steps
     from .genomes import Genome
 
 _GENERATIONS = const(300)
@@ -39,7 +39,7 @@ def learn(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
 def _evolve(status: "Any", table: "Table", options: "dict[str, Any]") -> "Steps":
     generations, seconds = options["generations"], options["seconds"]
     if seconds:
-        from ..stopwatch import Stopwatch
+        from ..base.stopwatch import Stopwatch
 
         watch, elapsed, allowed = Stopwatch(), 0, int(seconds * 1000)
 

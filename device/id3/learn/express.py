@@ -13,8 +13,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Steps
     from ..data.table import Table
-    from ..steps import Steps
     from .fitness import Fitness
     from .genomes import Genome
 

@@ -13,8 +13,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Steps
     from ..data.table import Table
-    from ..steps import Steps
     from .breed import Genes
 
 ERROR = const(32)  # the cost of one; a million rows of 255 classes then stay within 30 bits

@@ -1,6 +1,6 @@
 """`algorithm="forest"`: trees that differ because each node chooses among a few tests drawn at random."""
 
-from ..random import Random
+from ..base.random import Random
 from ..viper import const
 from .grow import Grower
 from .identifiers import usable
@@ -10,8 +10,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Status, Steps
     from ..data.table import Table
-    from ..steps import Status, Steps
 
 _LEAST_CELLS = const(8)
 _ROWS_A_CELL = const(32)

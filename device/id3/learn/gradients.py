@@ -7,17 +7,17 @@ well fitted is usually left out, and a long table is thinned to a sample.
 
 from array import array
 
+from ..base.memory import HEAP
 from ..data.store import Rows
-from ..memory import HEAP
 from ..viper import const, micropython, ptr8, ptr16, ptr32, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.random import Random
+    from ..base.steps import Steps
     from ..data.table import Table
-    from ..random import Random
-    from ..steps import Steps
 
 UNIT = const(32)  # of a class's score, for log odds of 1
 TARGET_UNIT = const(8192)  # of a target, likewise

@@ -2,10 +2,10 @@
 
 from array import array
 
+from ..base.memory import spare
+from ..base.random import Random
 from ..columns import NUMBER
 from ..data.store import partition
-from ..memory import spare
-from ..random import Random
 from ..tree import Tree
 from ..viper import const, micropython, ptr8, ptr32, uint, words
 from .search import Search, open_node, search
@@ -15,8 +15,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Status, Steps
     from ..data.table import Table
-    from ..steps import Status, Steps
 
 # As in `search`: kernels see only their own module's constants.
 _THRESHOLD = const(1)

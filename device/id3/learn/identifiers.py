@@ -1,7 +1,7 @@
 """Sets aside columns that say which row this is, or when it was taken: such values never come again."""
 
+from ..base.errors import option
 from ..columns import NUMBER
-from ..errors import option
 from ..viper import const
 
 TYPE_CHECKING = const(False)

@@ -7,7 +7,7 @@ node drops the numbers' last bits.
 
 from array import array
 
-from ..errors import refuse
+from ..base.errors import refuse
 from ..viper import const, micropython, ptr8, ptr32
 from .grow import NODE_COUNT, Grower
 from .search import END, START
@@ -16,7 +16,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..steps import Status, Steps
+    from ..base.steps import Status, Steps
 
 # As in `search`: kernels see only their own module's constants.
 _COST = const(10)

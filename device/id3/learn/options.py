@@ -1,6 +1,6 @@
 """The algorithms and their options. The library, the command and the estimator all list them from here."""
 
-from ..errors import check_choice, check_count, check_names, option, refuse
+from ..base.errors import check_choice, check_count, check_names, option, refuse
 from ..viper import const
 
 TYPE_CHECKING = const(False)

@@ -1,6 +1,6 @@
 """`criterion="gain_ratio"`: information gain, discounted for how finely a test divides the rows."""
 
-from ..random import Random
+from ..base.random import Random
 from ..viper import const
 from .search import (
     BRANCHES,
@@ -26,7 +26,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..steps import Steps
+    from ..base.steps import Steps
 
 
 class RatioChooser:

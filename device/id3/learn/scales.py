@@ -2,16 +2,16 @@
 
 from array import array
 
+from ..base.keys import ZERO, integers
 from ..columns import UNUSED, Column
 from ..data.store import tally_cells
-from ..keys import ZERO, integers
 from ..model.anomaly import MIDDLE, NO_BASE, RECORDS, SLOTS, STATE_SIZE, WATCHED, new_work, to_levels
 from ..viper import const, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from ..base.steps import Steps
     from ..data.table import Table
-    from ..steps import Steps
 
 # What a missing value costs, in eighths: as much as a usual one if healthy rows had any, else far more.
 _USUAL = const(8)

@@ -15,15 +15,15 @@ registers, so a hot variable is sometimes a parameter that the caller fills with
 
 from array import array
 
-from ..memory import HEAP
-from ..random import draw
+from ..base.memory import HEAP
+from ..base.random import draw
 from ..viper import const, micropython, ptr8, ptr32, words
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..steps import Steps
+    from ..base.steps import Steps
 
 # How a column may be split, and the kind of node that results.
 THRESHOLD = const(1)

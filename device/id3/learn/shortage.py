@@ -1,14 +1,14 @@
 """What training does once memory has run out: makes way, and failing that says what would fit."""
 
-from ..errors import option
+from ..base.errors import option
 from ..viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Status
     from ..data.table import Table
-    from ..steps import Status
 
 _WORTH_MOVING = const(8192)  # bytes: the code for rows on flash takes some too
 _BUFFERS = const(12_000)  # bytes, at their least, besides the histogram

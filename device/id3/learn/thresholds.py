@@ -8,8 +8,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Steps
     from ..data.table import Table
-    from ..steps import Steps
     from ..tree import Tree
 
 _THRESHOLD = const(1)
@@ -36,7 +36,7 @@ def restate(tree: "Tree", table: "Table", short_decimals: bool) -> "Steps":
                 tree.extras.append(len(highs))
                 tree.extras.extend(highs[:-1])
             else:
-                from ..keys import between
+                from ..base.keys import between
 
                 nodes[at + 2] = between(highs[pair[0]], table.lows[column][pair[1]])
             yield

@@ -1,7 +1,7 @@
 """`train`: settles the options, and runs the algorithm's learner under the memory guard."""
 
-from .. import memory
-from ..steps import Status, run
+from ..base import memory
+from ..base.steps import Status, run
 from ..viper import const, expect
 from .options import learner, settle
 
@@ -9,8 +9,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..base.steps import Progress, Steps
     from ..data.table import Table
-    from ..steps import Progress, Steps
     from ..tree import Tree
 
 

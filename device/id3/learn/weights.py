@@ -2,8 +2,8 @@
 
 from array import array
 
-from ..errors import option, refuse
-from ..keys import integers, key_of
+from ..base.errors import option, refuse
+from ..base.keys import integers, key_of
 from ..viper import const, micropython, ptr32
 from .search import term
 

@@ -130,7 +130,7 @@ class States(Answer):
 
     def usual(self, tree: "Tree", state: int) -> "Iterator[tuple[str, str]]":
         """Yield each column's name, and its likely words or the numbers within two spreads of its centre."""
-        from ..keys import text_of
+        from ..base.keys import text_of
 
         numbers = self.numbers
         for record, at in parts(numbers, state):
@@ -149,7 +149,7 @@ class States(Answer):
 
     def key_at(self, record: int, at: int, spreads: int) -> int:
         """Return a round number about so many spreads above a centre."""
-        from ..keys import nearest_short
+        from ..base.keys import nearest_short
 
         numbers = self.numbers
         base = (numbers[record + BASE] << 15 | numbers[record + BASE + 1]) - NO_BASE
@@ -157,7 +157,7 @@ class States(Answer):
         return nearest_short(centre + spreads * spread, (spread >> 2) + 1, numbers[record + TOP] - 154)
 
     def explain(self, tree: "Tree", cells: array, lines: "list[str]") -> str:
-        from ..keys import text_of
+        from ..base.keys import text_of
 
         numbers, work = self.numbers, new_work(self.numbers)
         to_levels(0, 0, cells, numbers, work)

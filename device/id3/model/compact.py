@@ -2,8 +2,8 @@
 
 from array import array
 
+from ..base.untidy import fold, spelling_of
 from ..columns import CODED, NUMBER, Column
-from ..untidy import fold, spelling_of
 from ..viper import const
 from .nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, UNSEEN, Builder, Node
 from .unpacking import LEAST, START, bits_for, codes_of

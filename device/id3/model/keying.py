@@ -37,7 +37,7 @@ def plan_of(tree: "Tree", typecode: str, missing: "int | None") -> array:
     count, worded = len(tree.columns), [index for index, column in enumerate(tree.columns) if column.kind]
     plan = array("I", (0, count, missing is not None, 0, 0))
     if worded or missing is not None or typecode not in ("h", "H", "i", "f"):
-        from ..keys import key_of
+        from ..base.keys import key_of
         from .routes import check, numbers_of
 
         check(tree, typecode, missing)

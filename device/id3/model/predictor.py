@@ -56,7 +56,7 @@ def predictor(
             tree, typecode, missing, not tree.labels and (answer.scaled if scaled else answer.number)
         )
     except MemoryError:
-        from ..memory import shortage
+        from ..base.memory import shortage
 
         raise shortage("make a predictor", "use 16-bit inputs, a smaller model, or tree.predict")
 

@@ -3,7 +3,7 @@
 from array import array
 from heapq import heappop, heappush
 
-from ..errors import check_count, option, refuse
+from ..base.errors import check_count, option, refuse
 from ..viper import const, micropython, ptr8, ptr32, words
 from .nodes import Builder, Node, first_trees, only_one_tree
 
@@ -11,8 +11,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
-    from ..random import Random
-    from ..steps import Steps
+    from ..base.random import Random
+    from ..base.steps import Steps
     from ..tree import Tree
 
 _NODES_A_STEP = const(64)
@@ -145,7 +145,7 @@ def prune(
         if count > len(inner):
             notes.append("only %d nodes can be pruned, not %d; one leaf is left" % (len(inner), count))
     else:
-        from ..random import Random
+        from ..base.random import Random
 
         chosen = _best_draw(trimmer, inner[1:], count, stops, tries, Random(seed))
     for node in chosen:

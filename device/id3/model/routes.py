@@ -108,7 +108,7 @@ def check(tree: "Tree", typecode: str, missing: "int | None") -> None:
 
 
 def _key(number: int) -> int:
-    from ..keys import key_of
+    from ..base.keys import key_of
 
     return key_of(number)
 

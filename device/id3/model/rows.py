@@ -6,7 +6,7 @@ as a decision: a label's index, or a number's total.
 
 from array import array
 
-from ..untidy import tidy
+from ..base.untidy import tidy
 from ..viper import const, expect, micropython, ptr32, uint, words
 
 TYPE_CHECKING = const(False)

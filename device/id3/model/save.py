@@ -5,9 +5,9 @@ import sys
 from array import array
 from binascii import crc32
 
-from .. import files
+from ..base import files
+from ..base.untidy import spelling_of
 from ..loading import version
-from ..untidy import spelling_of
 from ..viper import const
 
 TYPE_CHECKING = const(False)

@@ -1,8 +1,8 @@
 """A model in words: what a branch asks, the trees as text or rules, and why a row got its answer."""
 
+from ..base.errors import refuse
+from ..base.keys import ZERO, text_of
 from ..columns import NUMBER
-from ..errors import refuse
-from ..keys import ZERO, text_of
 from ..viper import const
 from .nodes import EQUALS, MULTIWAY, RANGES, SUBSET, THRESHOLD, UNSEEN, Node, walk
 
@@ -109,7 +109,7 @@ def lines(tree: "Tree", format: str = "text", numbered: bool = False) -> "Iterat
 
 def explain(tree: "Tree", row: "Any") -> str:
     """Return the tests that `row` meets and what they lead to, a line for each tree."""
-    from ..untidy import tidy
+    from ..base.untidy import tidy
     from .rows import encode, path
 
     row = tidy(tree, row)

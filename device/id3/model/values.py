@@ -180,7 +180,7 @@ def as_quantity(tree: "Tree", low: int, high: int, base: int = 0, times: int = 1
     Until now base + (the sum of the leaves) * times / over gave a level: 0 for the key `low`, and 65,535
     for the key `high`. `base` should be the level of the mean label.
     """
-    from ..keys import integers
+    from ..base.keys import integers
     from .nodes import Node, set_value
 
     # In exact fractions: a level is worth `span / unit`, and level 0 is `least / unit`.

@@ -2,19 +2,19 @@
 
 from array import array
 
-from ..errors import DataError, check_names
-from ..keys import float_of
-from ..memory import tidy
+from ..base.errors import DataError, check_names
+from ..base.keys import float_of
+from ..base.memory import tidy
+from ..base.steps import Status
+from ..base.untidy import fold
 from ..model.rows import decide_rows, encode, leaf_rows, outcome
-from ..steps import Status
-from ..untidy import fold
 from ..viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterator
 
-    from ..steps import Progress
+    from ..base.steps import Progress
     from ..tree import Tree
 
     Batches = Iterator[tuple[array, int, Any]]

@@ -6,10 +6,10 @@ made from `parts`, which has a byte for each row, and `roles`, which says what e
 
 from binascii import crc32
 
+from ..base.errors import DataError, option, refuse
+from ..base.random import Random
+from ..base.untidy import fold
 from ..columns import CATEGORY, UNUSED
-from ..errors import DataError, option, refuse
-from ..random import Random
-from ..untidy import fold
 from ..viper import const, micropython, ptr8, ptr32
 
 TYPE_CHECKING = const(False)

@@ -2,9 +2,9 @@
 
 from math import log
 
+from ..base.errors import check_names
 from ..columns import NUMBER, UNUSED
 from ..data.store import tally_cells
-from ..errors import check_names
 from ..learn.grow import Grower
 from ..learn.options import ALGORITHMS, settle
 from ..learn.search import ABOVE, BELOW, BRANCHES, CHOICES, KIND, MISSING

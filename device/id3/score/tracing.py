@@ -1,6 +1,6 @@
 """`trace`: ID3 step by step, with the arithmetic of each choice."""
 
-from ..errors import check_names
+from ..base.errors import check_names
 from ..learn.options import settle
 from ..learn.training import train
 from ..model.nodes import walk

@@ -5,13 +5,13 @@ Each tree gets a table of its own rows alone, so not even a bin's edge comes fro
 
 from collections import namedtuple
 
+from ..base.errors import check_count, check_names, option
+from ..base.keys import float_of
+from ..base.steps import Status
+from ..base.stopwatch import Stopwatch
 from ..data.table import read_csv
-from ..errors import check_count, check_names, option
-from ..keys import float_of
 from ..learn.options import OPTIONS, settle
 from ..learn.training import steps
-from ..steps import Status
-from ..stopwatch import Stopwatch
 from ..viper import const, expect
 from .evaluation import Score, batches, tally
 from .folds import Plan, cells_of, members
@@ -20,8 +20,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable
 
+    from ..base.steps import Progress
     from ..data.table import Table
-    from ..steps import Progress
     from .folds import Split
 
 _TEN_THOUSAND = const(10_000)

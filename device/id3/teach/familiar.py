@@ -3,10 +3,10 @@
 Ranges tell more from a few samples, and an anomaly model from many, so a reading must satisfy both.
 """
 
-from .. import memory
+from ..base import memory
+from ..base.untidy import tidy
 from ..columns import NUMBER, UNUSED
 from ..tree import load
-from ..untidy import tidy
 from ..viper import const
 from .log import WORDS
 
@@ -147,6 +147,6 @@ class Habits:
 
 
 def _value(key: int) -> float:
-    from ..keys import float_of
+    from ..base.keys import float_of
 
     return float_of(key)

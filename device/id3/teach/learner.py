@@ -2,10 +2,10 @@
 
 import sys
 
-from .. import files, memory
-from ..errors import check_count, check_names, refuse
+from ..base import files, memory
+from ..base.errors import check_count, check_names, refuse
+from ..base.untidy import fold
 from ..tree import load
-from ..untidy import fold
 from ..viper import const
 from . import values
 from .log import WORDS, Log, class_of
@@ -14,8 +14,8 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any, Iterable, Iterator
 
+    from ..base.steps import Progress
     from ..data.table import Table
-    from ..steps import Progress
     from ..tree import Tree
 
 LOG_SUFFIX = ".samples"

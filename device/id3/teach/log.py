@@ -7,8 +7,8 @@ newline comes first, so one that a power cut has torn spoils no other, and readi
 import struct
 from binascii import a2b_base64, b2a_base64, crc32
 
-from .. import files
-from ..files import PENDING
+from ..base import files
+from ..base.files import PENDING
 from ..viper import const
 
 TYPE_CHECKING = const(False)

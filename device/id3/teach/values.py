@@ -2,8 +2,8 @@
 
 import struct
 
-from ..errors import option
-from ..untidy import fold
+from ..base.errors import option
+from ..base.untidy import fold
 from ..viper import const
 from .log import NUMBERS, WORDS, kind_of
 
@@ -117,7 +117,7 @@ def _word(value: str, name: str, kind: int) -> "Any":
         return text
     if len(text) > 7 and text.encode().isdigit():  # more digits than a float32 holds
         return _number(int(text), name)
-    from ..keys import float_of, key_of_text
+    from ..base.keys import float_of, key_of_text
 
     key = key_of_text(text.encode())
     return text if key is None else float_of(key) if key else None

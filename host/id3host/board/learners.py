@@ -2,7 +2,7 @@
 
 import posixpath
 
-from id3.files import PENDING
+from id3.base.files import PENDING
 from id3.teach.learner import LOG_SUFFIX, stem_of
 from id3host.board.session import Board
 

@@ -20,7 +20,8 @@ _CODE_OVERHEAD = 512  # bytes that the firmware may add to a module's machine co
 # What a first training or a predictor waits for is stored as it is. The rest is deflated, to two thirds of
 # its size, and a Pico takes 4 ms a KB longer to import it.
 _STORED = re.compile(
-    r"data/(bins|cells|reader|source|store|table|text)|learn/(auto|grow|search|thresholds)|model/predictor"
+    r"base/(errors|keys|memory|random|steps|untidy)|"
+    r"data/(bins|cells|reader|source|store|table|text|writer)|learn/(auto|grow|search|thresholds)|model/predictor"
 )
 _WINDOW_BITS = 10
 # Stands in for a layer's folder.

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import click
 
 import id3
-from id3 import files as _files
-from id3 import keys
+from id3.base import files as _files
+from id3.base import keys
 from id3.teach.learner import LOG_SUFFIX, MODEL_SUFFIX, Learner
 from id3host.board import learners, open_board
 from id3host.board.session import Board

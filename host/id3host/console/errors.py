@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from id3 import errors
+from id3.base import errors
 
 
 class Failure(Exception):

@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 import id3
-from id3.keys import float_of, key_of
+from id3.base.keys import float_of, key_of
 from id3.model.nodes import RANGES, Node
 from id3.model.routes import LIMITS, ZERO
 from id3.model.rows import decide_rows, outcome

@@ -4,7 +4,7 @@ import re
 import textwrap
 import unicodedata
 
-from id3.keys import text_of
+from id3.base.keys import text_of
 from id3host.export.outline import INDENT
 
 Part = list[str]

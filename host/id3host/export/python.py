@@ -2,12 +2,12 @@
 
 from decimal import Decimal
 
+from id3.base.keys import float_of, text_of
+from id3.base.untidy import fold
 from id3.columns import CODED, Column
-from id3.keys import float_of, text_of
 from id3.model.nodes import Node
 from id3.model.routes import ZERO
 from id3.tree import Tree
-from id3.untidy import fold
 from id3host.export.answers import answer_of
 from id3host.export.outline import INDENT, Branch, Words, Writer, addition, summary, template
 

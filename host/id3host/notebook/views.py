@@ -6,8 +6,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 import id3
+from id3.base.keys import text_of
 from id3.columns import NUMBER, UNUSED
-from id3.keys import text_of
 from id3host import pictures
 
 _MOST_NODES = 63

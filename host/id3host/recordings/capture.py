@@ -18,7 +18,7 @@ from statistics import median
 
 import serial
 
-from id3.keys import key_of, text_of
+from id3.base.keys import key_of, text_of
 from id3host.board import Board, ports
 from id3host.board.link import connected
 from id3host.console.errors import Failure

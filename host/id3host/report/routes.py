@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from id3.base.keys import INFINITY, float_of, text_of
 from id3.columns import NUMBER
-from id3.keys import INFINITY, float_of, text_of
 from id3.model.nodes import RANGES, UNSEEN, Node, tested
 from id3.model.values import NO_TOTAL, Quantity, Scores
 from id3.tree import Tree

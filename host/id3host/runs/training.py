@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 import id3
+from id3.base.keys import key_of_text
 from id3.columns import CODED
 from id3.data.options import OPTIONS as READING
-from id3.keys import key_of_text
 from id3host.files import Data
 from id3host.recordings.windows import Windows
 from id3host.runs.models import Model, say_notes, stages

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from id3.base.keys import key_of
 from id3.columns import CATEGORY, NUMBER, Column
-from id3.keys import key_of
 from id3.model.nodes import SUBSET, THRESHOLD, UNSEEN, Builder
 from id3.model.values import Answer, Quantity, Scores
 from id3.tree import Tree

@@ -17,9 +17,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 import id3
+from id3.base.keys import key_of_text
 from id3.columns import NUMBER, UNUSED
 from id3.data.options import position
-from id3.keys import key_of_text
 from id3.model import rows
 
 Columns = str | int | bool | Iterable[str | int] | None

@@ -9,7 +9,7 @@ from sklearn import ensemble
 from sklearn.base import is_classifier
 from sklearn.tree import BaseDecisionTree
 
-from id3.keys import key_of, text_of
+from id3.base.keys import key_of, text_of
 
 _FORESTS = (
     ensemble.RandomForestClassifier,

@@ -3,9 +3,9 @@ from array import array
 from support import dataset, needs_heap, raises, write
 
 import id3
+from id3.base.keys import key_of
+from id3.base.random import Random
 from id3.data.inputs import Inputs
-from id3.keys import key_of
-from id3.random import Random
 
 CLEAN = "size,colour,y\n1.5,red,a\n-2,green,b\n?,dark blue,c\n"
 

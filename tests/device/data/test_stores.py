@@ -7,9 +7,9 @@ from array import array
 from support import ON_BOARD, dataset, needs_heap, raises, write
 
 import id3
+from id3.base.keys import float_of
+from id3.base.random import Random
 from id3.data.scratch import Arrays
-from id3.keys import float_of
-from id3.random import Random
 
 
 def generated(count):

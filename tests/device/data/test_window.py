@@ -4,7 +4,7 @@ from array import array
 from support import ON_BOARD, raises
 
 import id3
-from id3.random import Random
+from id3.base.random import Random
 
 
 def by_definition(values):

@@ -5,7 +5,7 @@ from binascii import crc32
 from support import dataset, raises
 
 import id3
-from id3.random import Random
+from id3.base.random import Random
 
 NAMES = ["speed", "current", "mode"]
 
@@ -146,7 +146,7 @@ def test_a_predictor_agrees_with_predict():
 
 
 def test_a_predictor_rounds_large_integers_as_floats_do():
-    from id3.keys import key_of
+    from id3.base.keys import key_of
     from id3.model.keying import keyer
 
     inputs, cells, make_keys = keyer(train([[row[0]] for row in pump(10)], ["x"]), "i", None)

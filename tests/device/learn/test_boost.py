@@ -3,7 +3,7 @@ from math import exp, log
 from support import dataset, raises
 
 import id3
-from id3.random import Random
+from id3.base.random import Random
 
 
 def numbers(count, rule, columns=3, seed=1):

@@ -6,13 +6,13 @@ import time
 from support import dataset, raises
 
 import id3
+from id3.base.random import Random
 from id3.data.store import Rows
 from id3.learn import genomes as _genomes
 from id3.learn.breed import Genes
 from id3.learn.fitness import ERROR, Fitness
 from id3.model import nodes
 from id3.model.rows import encode, path
-from id3.random import Random
 
 BRIEF = {"generations": 4, "population": 6}
 

@@ -3,8 +3,8 @@
 from support import dataset
 
 import id3
+from id3.base.random import Random
 from id3.model.nodes import walk
-from id3.random import Random
 
 
 def test_a_label_taught_between_two_others_is_kept():

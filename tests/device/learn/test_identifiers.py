@@ -3,8 +3,8 @@
 from support import dataset
 
 import id3
+from id3.base.random import Random
 from id3.learn.identifiers import usable
-from id3.random import Random
 
 ROWS = 60
 THIRD = ROWS // 3

@@ -1,7 +1,7 @@
 from support import dataset, raises
 
 import id3
-from id3.random import Random
+from id3.base.random import Random
 
 MITCHELL = """\
 Outlook = Sunny :

@@ -3,9 +3,9 @@
 from array import array
 from math import log
 
+from id3.base.random import Random
 from id3.data.store import Rows
 from id3.learn.search import COLUMN, COST, EQUALS, MULTIWAY, THRESHOLD, Search, term
-from id3.random import Random
 
 
 class Shape:

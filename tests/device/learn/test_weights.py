@@ -3,7 +3,7 @@
 from support import raises
 
 import id3
-from id3.random import Random
+from id3.base.random import Random
 
 ALGORITHMS = ("auto", "id3", "cart", "forest", "evolve")
 

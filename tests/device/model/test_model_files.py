@@ -7,7 +7,7 @@ from random_models import random_model
 from support import ON_BOARD, dataset, raises, skip, write
 
 import id3
-from id3.random import Random
+from id3.base.random import Random
 
 ROWS = [["Biscoe", 45, 15, 210, 5000, "male", 2008], [None] * 7, ["Mars", -1e30, 0, 1e30, 0, "x", 0]]
 

@@ -9,8 +9,8 @@ from random_models import as_inputs, boosted, only_thresholds, random_model, ran
 from support import ON_BOARD, dataset, raises, skip
 
 import id3
+from id3.base.keys import ZERO, key_of
 from id3.columns import NUMBER, Column
-from id3.keys import ZERO, key_of
 from id3.model import nodes
 from id3.model.nodes import THRESHOLD, Builder
 from id3.model.predictor import _compile, _walk

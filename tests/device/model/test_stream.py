@@ -5,8 +5,8 @@ from array import array
 from support import ON_BOARD, raises
 
 import id3
+from id3.base.random import Random
 from id3.model import stream
-from id3.random import Random
 
 MAGNITUDE = 99
 MEAN, SPREAD, FOLLOW = 0, 5, 9

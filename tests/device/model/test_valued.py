@@ -8,8 +8,9 @@ from random_models import boosted, random_model, random_rows, regression
 from support import dataset, raises
 
 import id3
+from id3.base.keys import key_of
+from id3.base.random import Random
 from id3.columns import CATEGORY, NUMBER, Column
-from id3.keys import key_of
 from id3.model import nodes
 from id3.model.compact import Sizer, lean
 from id3.model.nodes import EQUALS, THRESHOLD, Builder, Node, first_trees, join, narrow
@@ -17,7 +18,6 @@ from id3.model.prune import cap, fit
 from id3.model.rows import decide_rows, encode, leaf_rows, outcome, path
 from id3.model.save import size
 from id3.model.values import Scores, as_quantity
-from id3.random import Random
 
 
 def finished(steps):

@@ -3,7 +3,7 @@
 from support import dataset, raises, write
 
 import id3
-from id3.random import Random
+from id3.base.random import Random
 from id3.score.folds import Plan, is_log, members
 
 

@@ -7,7 +7,7 @@ from binascii import a2b_base64, crc32
 from support import ON_BOARD, raises, write
 
 import id3
-from id3.random import Random
+from id3.base.random import Random
 
 RGB = ["r", "g", "b"]
 COLOURS = {"red": (200, 20, 20), "green": (20, 200, 20), "blue": (20, 20, 200)}

@@ -29,9 +29,7 @@ def pump(tmp_path, monkeypatch):
         f"{row},anomaly" for row in readings(20, 25, 3)
     ]
     Path("later.csv").write_text("\n".join(["heat,current,state", *later, ""]))
-    assert " states, " in run(
-        "train", "healthy.csv", "--no-label", "--false-alarms", "0.05", "-o", "m.id3"
-    )
+    assert " states, " in run("train", "healthy.csv", "--no-label", "--false-alarms", "0.05", "-o", "m.id3")
 
 
 def test_predict_and_eval_tell_faults_from_health():

@@ -296,7 +296,7 @@ def test_every_option_of_the_library_is_a_flag_and_is_named_as_one():
     assert all(f"--{name.replace('_', '-')} " in listed for name in OPTIONS)
     for where in ((), BOARD):
         assert "--trees needs --algorithm" in failure("train", "iris", "--trees", 3, *where)
-    assert not id3.errors.as_flags
+    assert not id3.base.errors.as_flags
     weighed = id3.train(id3.read_csv(DATASETS["iris"]), class_weight={"virginica": 7.5})
     run("train", "iris", "--class-weight", "virginica=7.5", "-o", "model.id3", *BOARD)
     assert Path("model.id3").read_bytes() == weighed.to_bytes()

@@ -11,8 +11,8 @@ import numpy
 import pytest
 
 import id3
+from id3.base.keys import INFINITY, ZERO, between, float_of, key_of, key_of_text, text_of
 from id3.data.inputs import Inputs
-from id3.keys import INFINITY, ZERO, between, float_of, key_of, key_of_text, text_of
 from id3.model.nodes import Node
 
 

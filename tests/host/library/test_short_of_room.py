@@ -7,6 +7,7 @@ import pytest
 import training_job
 
 import id3
+from id3.base.random import Random
 from id3host.board import BoardError, deploy, open_board
 from id3host.shipped import datasets
 
@@ -32,7 +33,7 @@ def test_a_table_larger_than_the_heap_gives_the_same_model(small_board, request,
 
 
 def test_a_wide_table_of_decimals_leaves_its_bins_on_flash(small_board, tmp_path):
-    noise, path = id3.random.Random(0).below, tmp_path / "wide.csv"
+    noise, path = Random(0).below, tmp_path / "wide.csv"
     rows = [[f"{noise(9000) + 3000 * (n % 3)}.5" for _ in range(48)] + [f"c{n % 3}"] for n in range(400)]
     path.write_text("\n".join(",".join(row) for row in [[f"x{n}" for n in range(49)], *rows]))
     small_board.restart()
@@ -43,7 +44,7 @@ def test_a_wide_table_of_decimals_leaves_its_bins_on_flash(small_board, tmp_path
 
 @pytest.mark.parametrize(("algorithm", "rows"), [("id3", 9000), ("forest", 400)])
 def test_the_advice_for_a_model_larger_than_the_heap_is_true(small_board, algorithm, rows):
-    noise = id3.random.Random(0).below
+    noise = Random(0).below
     text = "a,b,y\n" + "".join(f"{noise(99)},{noise(99)},c{noise(5)}\n" for _ in range(rows))
     small_board.restart()
     small_board.upload(text.encode(), "noise.csv")
@@ -57,7 +58,7 @@ def test_the_advice_for_a_model_larger_than_the_heap_is_true(small_board, algori
 
 
 def test_rows_that_leave_no_room_to_train_move_to_flash(tmp_path, monkeypatch):
-    noise, path = id3.random.Random(0).below, tmp_path / "tall.csv"
+    noise, path = Random(0).below, tmp_path / "tall.csv"
     path.write_text("a,b,y\n" + "".join(f"{a},{noise(9)},c{a % 3}\n" for a in map(noise, [9] * 6000)))
     monkeypatch.setenv("ID3_VIRTUAL_IMAGE", str(tmp_path / "board.img"))
     with open_board("virtual", 600 << 10) as board:

@@ -2,7 +2,7 @@
 
 import os
 
-from .viper import const
+from ..viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

@@ -1,13 +1,13 @@
 """What the core leaves out to stay small: dicts as rows, other spellings, numbers as text, and mistakes."""
 
-from .viper import const
+from ..viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from .columns import Column
-    from .tree import Tree
+    from ..columns import Column
+    from ..tree import Tree
 
 _NUMBER = const(0)
 _CODED = const(2)

@@ -1,6 +1,6 @@
 """The error for data that cannot be read, and the wording of every complaint about an option."""
 
-from .viper import const
+from ..viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

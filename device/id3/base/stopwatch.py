@@ -3,7 +3,7 @@
 import sys
 import time
 
-from .viper import const
+from ..viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

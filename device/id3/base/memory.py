@@ -2,8 +2,8 @@
 
 import gc
 
+from ..viper import const
 from .errors import check_count
-from .viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

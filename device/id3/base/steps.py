@@ -1,6 +1,6 @@
 """Long work is a generator that yields after each short step. This runs one to its end."""
 
-from .viper import const
+from ..viper import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

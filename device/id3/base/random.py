@@ -2,8 +2,8 @@
 
 from array import array
 
+from ..viper import const, micropython, ptr32
 from .errors import refuse
-from .viper import const, micropython, ptr32
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
