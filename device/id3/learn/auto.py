@@ -47,7 +47,7 @@ def _best_tree(status: "Status", table: "Table", columns: "list[int]", options: 
     if table.row_count < _LEAST_TO_PRUNE:
         status.begin("training", table.row_count)
         options = dict(options, split=options["split"] or "multiway")
-        grower = _TrustingGrower(table, columns, options, places=places_of(table, columns))
+        grower: Grower = _TrustingGrower(table, columns, options, places=places_of(table, columns))
         yield from grower.grow(status)
         return (yield from grower.model())
     splits = [options["split"] or "subset"]

@@ -51,7 +51,8 @@ class RatioChooser:
         positions = list(range(len(self.columns)))
         if opened[DRAWN] < len(positions):
             self.random.shuffle(positions)
-        tests, total, averaged = [], 0, 0
+        tests: list[tuple[int, int, int]] = []  # gain, split information, position
+        total = averaged = 0
         for tried, position in enumerate(positions):
             if tried >= opened[DRAWN] and tests:
                 break

@@ -95,7 +95,8 @@ def trace(table: "Table", **given: "Any") -> Trace:
     check_names(given, ("criterion", "split", "max_depth"), "trace")
     steps = Trace()
     steps.tree = tree = train(table, "id3", **given)
-    runs, conditions = {0: (0, table.row_count)}, []
+    runs = {0: (0, table.row_count)}
+    conditions: list[str] = []
     with Examiner(table, settle("id3", given)) as examiner:
         steps.measure = examiner.measure
         for node, depth, parent, branch in walk(tree):
