@@ -100,6 +100,9 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
     while True:
         model.answer = States((yield from grouper.fit(most, _FOLDS)))
         numbers, over = model.answer.numbers, size(model) - budget
+        if over > 0:
+            scales.drop_ranges()
+            over = size(model) - budget
         if over <= 0 or numbers[STATES] == 1:
             break
         most = max(1, numbers[STATES] - 1 - over * 2 // (3 * numbers[STATE_SIZE]))
@@ -110,14 +113,16 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
             "%s is too few: the least model takes %d" % (option("max_bytes", budget), budget + over)
         )
 
-    tally = words(_BUCKETS)
-    for fold in range(_FOLDS):
-        status.done += 1
-        yield from grouper.sweep((yield from grouper.fit(most, fold)), fold, 0, tally)
     status.done += 1
-    # Rounded, so that a board's shorter floats give the same number.
-    rate = max(1, int(options["false_alarms"] * 100_000 + 0.51))
-    limit = _limit(tally, rows, rate)
+    rate = max(1, int(options["false_alarms"] * 100_000 + 0.51))  # rounded, as a board's floats are short
+    limit = 0
+    for held_out in True, False:  # by chance the whole model may fit even its own rows worse
+        tally = words(_BUCKETS)
+        for fold in range(_FOLDS):
+            states = (yield from grouper.fit(most, fold)) if held_out else numbers
+            yield from grouper.sweep(states, fold, 0, tally)
+            status.done += held_out
+        limit = max(limit, _limit(tally, rows, rate))
     if rows * rate < 1000 * _FEWEST_ALARMS:
         notes.append("%d rows are too few to measure so few false alarms, so the limit has a margin" % rows)
 

@@ -3,7 +3,7 @@
 from array import array
 
 from ..base.keys import ZERO, integers
-from ..columns import UNUSED, Column
+from ..columns import NUMBER, UNUSED, Column
 from ..data.store import tally_cells
 from ..model.anomaly import MIDDLE, NO_BASE, RECORDS, SLOTS, STATE_SIZE, WATCHED, new_work, to_levels
 from ..viper import const, words
@@ -56,11 +56,18 @@ class Scales:
         self.levels.extend(levels)
         self.spreads.append(spread)
 
+    def drop_ranges(self) -> None:
+        """Save the bytes of each column's least and greatest number, which change no answer."""
+        self.columns[:] = [column if column.kind else Column(column.name, NUMBER) for column in self.columns]
+
 
 def _fit(lows: array, highs: array, tally: array) -> "tuple[int, list[int], array]":
     """Return a column's spread, the end of its record, and its bins' levels."""
     used = [cell for cell in range(1, len(tally)) if tally[cell]]
-    rows = sum(tally) - tally[0]
+    rows, strays = sum(tally) - tally[0], _strays(lows, highs, tally, used)
+    for stray, neighbour in strays:
+        used.remove(stray)
+        tally[neighbour] += 1
     low, high = (
         highs[_past(used, tally, rows // _TAIL) - 1],
         lows[_past(used[::-1], tally, rows // _TAIL) - 1],
@@ -86,7 +93,21 @@ def _fit(lows: array, highs: array, tally: array) -> "tuple[int, list[int], arra
     spread = root(variance + gap * gap)
     drop = max(0, _bits(spread) - 6)
     top, base = top + drop, base + mean - MIDDLE >> drop
-    return max(16, spread >> drop), _scale(top, base), _levels(lows, highs, used, top, base)
+    levels = _levels(lows, highs, used, top, base)
+    for stray, neighbour in strays:
+        levels[2 * stray : 2 * stray + 2] = levels[2 * neighbour : 2 * neighbour + 2]
+    return max(16, spread >> drop), _scale(top, base), levels
+
+
+def _strays(lows: array, highs: array, tally: array, used: "list[int]") -> "list[tuple[int, int]]":
+    """Return each outer bin that holds a lone glitch, with the bin next to it."""
+    if len(used) <= 8:
+        return []
+    first, low, high, last = integers(
+        highs[used[0] - 1], lows[used[1] - 1], highs[used[-2] - 1], lows[used[-1] - 1]
+    )[0]
+    ends = (used[0], used[1], low - first), (used[-1], used[-2], last - high)
+    return [(cell, inner) for cell, inner, gap in ends if tally[cell] == 1 and gap > _GLITCH * (high - low)]
 
 
 def _middle(start: int, end: int) -> int:

@@ -69,6 +69,7 @@ class States(Answer):
             if (
                 numbers[record + COLUMN] <= last
                 or numbers[record + CHOICES] != (column.kind and len(column.categories) + 1)
+                or numbers[record + TOP] >> 9
                 or numbers[record + BASE] >> 13 not in (1, 2)
             ):
                 raise ValueError
@@ -166,8 +167,11 @@ class States(Answer):
         score = "(score %d.%02d)" % divmod(-(-100 * far // self.limit), 100)
         if far <= self.limit:
             return "the row is near state %d, so it is normal %s" % (state + 1, score)
-        work[_FIRST_STATE], work[_END_STATE] = state, state + 1
-        distance(0, 0, numbers, work)  # leaves each column's cost in that state
+        # Near a rare state no column is off, so say what is off for the nearest common one.
+        own = [numbers[start_of(numbers, state)] << 3 for state in range(self.count)]
+        common = [state for state, cost in enumerate(own) if cost <= max(min(own), self.limit >> 1)]
+        state = min([(_distance_from(numbers, work, state), state) for state in common])[1]
+        _distance_from(numbers, work, state)
         costs, off = [work[at] for at in range(SLOTS + 1, len(work), 2)], []
         least = min(max(costs), max(_OFF, max(costs) >> 3))
         for slot, ((record, at), (name, usual)) in enumerate(
@@ -191,7 +195,7 @@ class States(Answer):
         named = [said for _, _, said in sorted(off)[:_MOST_NAMED]]
         if len(off) > _MOST_NAMED:
             named.append("%d more off" % (len(off) - _MOST_NAMED))
-        return "%s for state %d, the nearest, so it is an anomaly %s" % (", ".join(named), state + 1, score)
+        return "%s for state %d, so it is an anomaly %s" % (", ".join(named), state + 1, score)
 
 
 def anomaly_score(tree: "Tree", row: "Any") -> float:
@@ -201,6 +205,12 @@ def anomaly_score(tree: "Tree", row: "Any") -> float:
     if not isinstance(tree.answer, States):
         raise ValueError("anomaly_score needs a model trained with algorithm='anomaly'")
     return tree.answer.distances(tree, encode(tree, row), len(tree.columns), 1)[0] / tree.answer.limit
+
+
+def _distance_from(numbers: array, work: array, state: int) -> int:
+    """This leaves each column's cost in `work`."""
+    work[_FIRST_STATE], work[_END_STATE] = state, state + 1
+    return distance(0, 0, numbers, work)
 
 
 def start_of(numbers: array, state: int) -> int:

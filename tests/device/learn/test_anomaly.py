@@ -2,7 +2,7 @@
 
 from binascii import crc32
 
-from support import dataset, raises
+from support import ON_BOARD, dataset, raises, skip
 
 import id3
 from id3.base.random import Random
@@ -85,9 +85,18 @@ def test_near_copies_in_a_log_do_not_tighten_the_limit():
 
 
 def test_a_glitch_among_the_healthy_rows_blinds_no_column():
-    rows = pump(200)
-    rows[70][0] = 1e9
-    assert train(rows, max_nodes=3, false_alarms=0.05).predict([6000, 7.8, "work"]) == "anomaly"
+    for count, glitch in (40, -99999), (40, float("inf")), (500, 1e9):  # in a bin of its own, or with others
+        rows = pump(count)
+        rows[30][0] = glitch
+        assert train(rows, max_nodes=2).predict([9000, 7.8, "work"]) == "anomaly"
+
+
+def test_a_row_near_a_rare_state_is_explained_by_a_common_one():
+    rows = [[row[0], 0] for row in pump(300)]
+    for at in range(10, 300, 50):
+        rows[at] = [1000, 30]
+    model = train(rows, ["speed", "leak"], max_nodes=4, false_alarms=0.1)
+    assert model.explain([1000, 30]).startswith("leak = 30 is high")
 
 
 def test_constants_are_watched_and_row_numbers_and_empty_columns_are_not():
@@ -145,6 +154,21 @@ def test_a_predictor_agrees_with_predict():
                 assert predict() == model.predict(row)
 
 
+def test_a_predictor_allocates_nothing():
+    if not ON_BOARD:
+        skip("CPython's heap cannot be locked")
+    import micropython
+
+    inputs, predict = train(pump(30)).predictor("f")
+    inputs[0] = 9e9
+    micropython.heap_lock()
+    try:
+        answer = predict()
+    finally:
+        micropython.heap_unlock()
+    assert answer == "anomaly"
+
+
 def test_a_predictor_rounds_large_integers_as_floats_do():
     from id3.base.keys import key_of
     from id3.model.keying import keyer
@@ -159,7 +183,7 @@ def test_a_predictor_rounds_large_integers_as_floats_do():
 def test_numbers_that_would_lead_a_kernel_astray_are_refused():
     model = train(pump(40))
     numbers = model.answer.numbers
-    for at, wrong in (0, 9), (1, 4), (2, 3), (5, 3), (6, 1), (9, 0), (18, 9), (25, 40_000):
+    for at, wrong in (0, 9), (1, 4), (2, 3), (5, 3), (6, 1), (8, 999), (9, 0), (18, 9), (25, 40_000):
         right, numbers[at] = numbers[at], wrong
         with raises(ValueError, "damaged"):
             id3.from_bytes(model.to_bytes())
