@@ -1,4 +1,9 @@
-"""Prints the tables of docs/examples.md: python bench/examples.py [--board B]"""
+"""Sets our figures beside those of the lessons that the demos follow: python bench/examples.py [--board B]
+
+The published figures come from ten splits or fewer, and for play-tennis from a 16-day table that we lack.
+Many iris values lie on a bin's edge, and the side that they take moves its figures by up to 3 points. On
+play-tennis, the columns' order alone decides equal gains, so those figures say little about either program.
+"""
 
 import csv
 from itertools import combinations, permutations

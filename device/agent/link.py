@@ -1,4 +1,4 @@
-"""The board's end of the link: calls the functions that the host names. docs/boards.md has the protocol.
+"""The board's end of the link: calls the functions that the host names. id3host.board.link has the protocol.
 
 The host sends a numbered packet and the board answers with the same number. Only the host keeps time: it
 repeats a packet whose answer is damaged or missing, and the board then repeats its answer. Packets are lines

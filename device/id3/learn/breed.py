@@ -25,15 +25,15 @@ _LEVELS = const(2)  # grown greedily under a new test: enough to see two columns
 _TRIES = const(4)
 
 # The first four can also split a leaf.
-_REGROW = const(0)
-_RESTART = const(1)
-_BORROW = const(2)
-_CROSS = const(3)
-_PRUNE = const(4)
-_NUDGE = const(5)
-_CHANGE = const(6)
-_ROTATE = const(7)
-_INSERT = const(8)  # drawn twice as often
+_REGROW = const(0)  # two or three greedy levels
+_RESTART = const(1)  # a random test over greedy levels
+_BORROW = const(2)  # the same with another tree's test
+_CROSS = const(3)  # another tree, or a subtree of one
+_PRUNE = const(4)  # one of the node's two sides
+_NUDGE = const(5)  # the same sides under a slightly moved test
+_CHANGE = const(6)  # or under a random one
+_ROTATE = const(7)  # a test from below or from another tree, with the old subtree on both sides
+_INSERT = const(8)  # a new test, with the old subtree on one side; drawn twice as often
 _DRAWS = const(10)
 
 

@@ -1,4 +1,9 @@
-"""`algorithm="evolve"`: breeds a population of whole trees. docs/evolution.md gives the reasons."""
+"""`algorithm="evolve"`: breeds a population of whole trees.
+
+The first generation is the greedy tree, and greedy trees under a random first test. A child is its parent
+with one subtree replaced (see `breed`), and those of least cost survive (see `fitness`). The result is the
+fittest tree, pruned by errors alone: a test stays if it saves over half its price, or over two errors.
+"""
 
 from ..base.random import Random
 from ..data.store import Rows

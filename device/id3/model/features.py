@@ -22,7 +22,7 @@ _NEXT = const(0)  # the place in each ring of the oldest sample, which the next 
 _BIAS = const(1)  # added to each sample, as the state holds no negative number; a ring sums to under 2**30
 _ZERO = const(1 << 29)  # added to each measure
 
-# docs/gestures.md defines the measures.
+# docs/recordings.md defines the measures.
 _MEAN = const(0)
 _TREND = const(1)
 _MIN = const(2)

@@ -1,4 +1,4 @@
-"""A Learner's samples on flash. docs/teaching.md has the format.
+"""A Learner's samples on flash. docs/format.md has the format.
 
 Each change is one append or one atomic replacement. A record is a line of base 64 with a checksum. Its
 newline comes first, so one that a power cut has torn spoils no other, and reading can start anywhere.

@@ -1,4 +1,15 @@
-"""The host's end of the checked link; device/agent/link.py is the other."""
+"""The host's end of the checked link; device/agent/link.py is the other.
+
+A packet is one line of base 64, holding:
+
+    host to board                       its number, up to 184 bytes, CRC-32
+    board to host, after the byte 0x1e  the same number, a kind, up to 510 bytes, CRC-32
+
+The host waits for each answer, so at most 253 bytes are on their way, and an ESP32's 260-byte input buffer
+cannot overflow. An empty packet gives the board its turn. Files travel to the board deflated, and floats as
+their bits, because boards parse text inexactly. While it works, the board sends the byte 0x16 four times a
+second from `machine.Timer` (timer 0 on an ESP32).
+"""
 
 import ast
 import binascii
