@@ -2,6 +2,7 @@
 
 from array import array
 
+from ..base.memory import tidy
 from ..base.untidy import fold, spelling_of
 from ..columns import CODED, NUMBER, Column
 from ..viper import const
@@ -44,13 +45,13 @@ def lean(tree: "Tree") -> "Tree":
 
 def write(tree: "Tree") -> bytearray:
     """Return what stands between a file's version and its checksum."""
-    sizer, out = Sizer(), _Writer()
+    sizer = Sizer()
     sizer.add(tree)
+    out = _Writer(sizer.size(tree) - START - 4)
     _write_heading(out, tree, sizer)
     for root in tree.roots:
         _write_tree(out, tree, root, sizer.tests, sizer.saw_missing)
     out.put(0, 7)
-    out.data.extend(bytes(max(0, LEAST - len(out.data))))
     return out.data
 
 
@@ -66,11 +67,12 @@ class Sizer:
         self.saw_missing = False
 
     def add(self, tree: "Tree") -> None:
-        for node in _nodes(tree):
-            if node.kind:
-                self.tests.add(node)
-                self.uses += 1
-                self.saw_missing = self.saw_missing or node.saw_missing
+        with tidy:  # or the arrays of keys would be scattered among garbage
+            for node in _nodes(tree):
+                if node.kind:
+                    self.tests.add(node)
+                    self.uses += 1
+                    self.saw_missing = self.saw_missing or node.saw_missing
         counter = _Counter()
         for root in tree.roots:
             _write_tree(counter, tree, root, None, False)
@@ -307,15 +309,17 @@ class _Counter:
 
 
 class _Writer(_Counter):
-    def __init__(self) -> None:
-        self.data = bytearray()
+    def __init__(self, size: int) -> None:
+        self.data = bytearray(size)  # at once: growing, it would be moved again and again
+        self.at = 0
         self.held = 0  # `bits` of them, which do not yet fill a byte
 
     def put(self, value: int, width: int) -> None:
         self.held |= value << self.bits
         self.bits += width
         while self.bits >= 8:
-            self.data.append(self.held & 255)
+            self.data[self.at] = self.held & 255
+            self.at += 1
             self.held >>= 8
             self.bits -= 8
 

@@ -34,12 +34,16 @@ def read(file: "Any", make: "type[Tree]") -> "Tree":
     recipe = source.string()
     algorithm, label_name = source.word(), source.word()
     labels = [label_of(source.word()) for _ in range(source.number(most=255))]
-    columns = [_read_column(source) for _ in range(source.number(most=_MOST_COLUMNS))]
+    columns = []
+    for index in range(source.number(most=_MOST_COLUMNS)):
+        if not index & 7:
+            _collect()
+        columns.append(_read_column(source))
     builder = Builder(source.number(most=8 * len(source.data)))
-    tests = [
-        test for index, column in enumerate(columns) for test in _read_tests(source, builder, index, column)
-    ]
-    require(all([len(test) == 3 for test in tests]) if kind else labels)
+    tests = array("I")
+    for index, column in enumerate(columns):
+        tests.extend(array("I", _read_tests(source, builder, index, column, kind)))
+    require(kind or labels)
     _collect()
     roots, reach = array("I", range(source.number(most=len(builder.nodes) >> 2))), 0
     tree = make(columns, label_name, labels, algorithm, builder.nodes, builder.counts, builder.extras, roots)
@@ -86,11 +90,13 @@ def _read_column(source: "_Reader") -> Column:
     return column
 
 
-def _read_tests(source: "_Reader", builder: Builder, index: int, column: Column) -> "list[Any]":
-    """Return (kind, column, operand) for each test; one that may stop a row also has its branches."""
+def _read_tests(source: "_Reader", builder: Builder, index: int, column: Column, valued: int) -> "list[int]":
+    """Return two words a test: its operand, and `column << 11 | branches << 3 | kind` (0 if binary)."""
     if not source.take(1):
         return []
-    tests: list[Any] = [(THRESHOLD, index, key) for key in (() if column.kind else _read_keys(source))]
+    tests: list[int] = []
+    for key in () if column.kind else _read_keys(source):
+        tests += key, index << 11 | THRESHOLD
     while source.take(1):
         kind, levels = source.take(3), len(column.categories)
         require(kind in ((THRESHOLD, RANGES), (EQUALS, SUBSET, MULTIWAY))[column.kind > NUMBER])
@@ -106,10 +112,11 @@ def _read_tests(source: "_Reader", builder: Builder, index: int, column: Column)
             question = [code for code in codes_of(column) if source.take(1)]
         elif kind == MULTIWAY:
             question = levels
-        tests.append((kind, index, builder.operand(kind, question)))
         if kind in (RANGES, MULTIWAY):
-            require(0 < levels < 255)
-            tests[-1] += (levels,)
+            require(0 < levels < 255 and not valued)
+        else:
+            levels = 0
+        tests += builder.operand(kind, question), index << 11 | levels << 3 | kind
     return tests
 
 
@@ -127,23 +134,25 @@ def _read_keys(source: "_Reader") -> "list[int]":
 
 
 def _read_tree(
-    source: "_Reader", builder: Builder, tests: "list[Any]", classes: int, valued: int, counted: int, saw: int
+    source: "_Reader", builder: Builder, tests: array, classes: int, valued: int, counted: int, saw: int
 ) -> int:
     """Add a tree, and return a bound on the size of its values."""
-    take, label_bits, place_bits = source.take, bits_for(classes - 1), bits_for(len(tests) - 1)
+    take, label_bits, place_bits = source.take, bits_for(classes - 1), bits_for((len(tests) >> 1) - 1)
     one_label = take(1)
     usual = take(label_bits) if one_label else 0
     value_bits = take(5) if valued else 0
     require(1 << value_bits <= 2 * NO_VALUE)
     free = builder.node_count + 1
     while builder.node_count < free:
-        test = value = None
+        test, branches, value = 0, 0, None
         if take(1):
-            test, saw_missing = tests[take(place_bits)], take(saw)
-            missing_branch = take(1) if len(test) == 3 else 0
+            at = 2 * take(place_bits)
+            test, saw_missing = tests[at + 1], take(saw)
+            branches = test >> 3 & 255
+            missing_branch = 0 if branches else take(1)
         elif valued:
             value = _signed(take(value_bits))
-        label = take(label_bits) if not one_label and (counted or not test or len(test) > 3) else usual
+        label = take(label_bits) if not one_label and (counted or not test or branches) else usual
         counts = []
         for _ in range(source.number(1) if counted else 0):
             counts.append((take(label_bits), source.number(most=(1 << 22) - 1)))
@@ -151,8 +160,8 @@ def _read_tree(
         require(label < (classes or 1))
         index = builder.leaf(label, counts, value)
         if test:
-            builder.split(index, test[0], test[1], test[2], free, missing_branch, bool(saw_missing))
-            free += test[3] + saw_missing if len(test) > 3 else 2
+            builder.split(index, test & 7, test >> 11, tests[at], free, missing_branch, bool(saw_missing))
+            free += branches + saw_missing if branches else 2
     return 1 << value_bits >> 1
 
 

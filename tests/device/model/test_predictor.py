@@ -189,10 +189,11 @@ def test_predict_allocates_nothing():
         skip("only MicroPython can lock its heap")
     import micropython
 
-    models = [random_model(7, 30), random_model(8, 10, trees=3), random_model(9, 10, trees=3, soft=True)]
-    models += [boosted(1), boosted(1, 2), regression(2, 6), regression(2)]
+    recipes = [(random_model, 7, 30), (random_model, 8, 10, 3), (random_model, 9, 10, 3, True)]
+    recipes += [(boosted, 1), (boosted, 1, 2), (regression, 2, 6), (regression, 2)]
     native = type(_walk) is not type(check)
-    for tree in models:
+    for make, *arguments in recipes:
+        tree = make(*arguments)  # one at a time, for a small heap
         for typecode in "hHif" if native else "hH":
             inputs, predict = tree.predictor(typecode, scaled=not tree.labels)
             inputs[0] = 12
