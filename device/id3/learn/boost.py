@@ -4,8 +4,6 @@ A test must repay a price that follows the noise left in the rows. Boosting ends
 so no rows are held back to find out when.
 """
 
-from array import array
-
 from ..base.random import Random
 from ..base.steps import Status
 from ..model.nodes import NO_VALUE, THRESHOLD
@@ -48,7 +46,7 @@ _NUMBER_SHARE = const(15)
 def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps":
     columns, notes = usable(table)
     budget = options["max_bytes"]
-    most = budget and budget >> 1  # a test and its leaf rarely take under two bytes
+    most = budget and budget // 3  # a test and its leaf take three to six bytes, as a rule
     model = yield from _Booster(table, columns, options).boost(status, most)
     if notes and model.node_count == 1:  # what looked like a counter may be a sorted measurement
         columns, notes = usable(table, False)
@@ -157,6 +155,9 @@ class _Booster(MeanGrower):
         over = 16 * TARGET_UNIT // UNIT if self.source.classes else 8 * residuals.step
         for index, mean in enumerate(self.means):
             at = 4 * (self.root + index)
+            nodes[at + 3] = (
+                0  # counts of a weighted sample would mislead, and the next tree can have their room
+            )
             if not nodes[at] & 7:
                 weight = self.weights[index]
                 step = (mean - MIDDLE) * weight // (weight + self.prior)
@@ -174,12 +175,10 @@ class _Booster(MeanGrower):
         table, residuals = self.source, self.table
         if not self.roots:
             self._plant()
-            self.nodes[2] = NO_VALUE
+            self.nodes[2], self.nodes[3] = NO_VALUE, 0
         model = yield from self.model(short_decimals=False)
-        # Counts of a weighted sample would only mislead.
-        model.counts, model.labels, model.lean = array("I"), table.classes, True
-        for at in range(3, len(model.nodes), 4):
-            model.nodes[at] = 0
+        del self.nodes, self.extras  # so that they go when the model does
+        model.labels, model.lean = table.classes, True
         if table.classes:
             model.answer = Scores([UNIT] + residuals.bases)
         else:

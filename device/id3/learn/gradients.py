@@ -111,6 +111,11 @@ class Residuals:
         return kept
 
     def close(self) -> None:
+        """Free the buffers now: a board's collector takes stale words on a stack for pointers."""
+        self._drop_sample()
+        del self.scores, self.buffer
+
+    def _drop_sample(self) -> None:
         if self.store is not self.table.store:
             self.store.close()
         self.store = self.table.store
@@ -140,7 +145,7 @@ class Residuals:
 
     def _pass(self, nodes: array, extras: array, roots: array) -> "Steps":
         job, store, buffer, spilled = self.job, self.table.store, self.buffer, None
-        self.close()
+        self._drop_sample()
         job[_ROW] = job[_KEPT] = job[_TOTAL_WEIGHT] = job[_FILLED] = 0
         job[_DICE] = self.random.below(1 << 20)
         store.begin(self.memory)
