@@ -30,6 +30,7 @@ _REST = const(4)  # rounds
 _LEAST_CELLS = const(16)
 _MOST_CELLS = const(64)
 _SMALL_TABLE = const(16)  # with fewer rows, caution would leave nothing to learn from
+_TEST_RAM = const(44)  # bytes, with its leaf and its share of a root
 _LOOSEST = const(1 << 12)  # an allowance of so many tests is no limit
 
 # For classes, and for a number:
@@ -91,7 +92,7 @@ class _Booster(MeanGrower):
 
     def boost(self, status: "Status", most_tests: "int | None") -> "Steps":
         """Return the model. It ends with the first tree that takes it past `most_tests`, if not sooner."""
-        labels = self.table.labels
+        labels, self.most_tests = self.table.labels, most_tests
         status.begin("training", (self.options["trees"] or _ROUNDS) * len(labels))
         idle = bytearray(len(labels))
         try:
@@ -132,6 +133,11 @@ class _Booster(MeanGrower):
         if self.allowance:
             least = max(least, 3 * variance * weight * len(residuals.labels) // (2 * self.allowance))
         return max(noise * min(table.row_count, _SMALL_TABLE) // _SMALL_TABLE, least)
+
+    def _reserve(self, size: int) -> None:
+        """Each tree makes buffers anew, so leave them room; and a budget says how much is enough."""
+        size = size * 2 // 3
+        super()._reserve(min(size, (self.most_tests + 32) * _TEST_RAM) if self.most_tests else size)
 
     def _add_tree(self, label: int) -> "Steps":
         """Return whether a tree for this label had a test worth its price."""
