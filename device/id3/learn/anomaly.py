@@ -211,7 +211,8 @@ class _Grouper:
 
     def _move(self, sums: array, starts: "list[int]", splits: int) -> "Steps":
         """Return states at their rows' means that weigh each column alike, with the widest split in two."""
-        states, widths = [], []
+        states: list[array] = []
+        widths = []
         for start in starts:
             state, width, widest = array("H", (0,)), 0, (0, 0, (), ())
             for spread, own in self._columns(sums, start):
