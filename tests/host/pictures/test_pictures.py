@@ -74,7 +74,7 @@ def test_every_node_is_drawn_once_inside_the_picture_and_clear_of_the_others(nam
     root = ElementTree.fromstring(render(tree, "svg", numbered=True))
     boxes, numbers = [], []
     for drawn in root.findall(f"{SVG}g/{SVG}g[@transform]"):
-        for group in drawn.findall(SVG + "g"):
+        for group in drawn.findall(SVG + "g[@class]"):
             rect = {key: float(group.find(SVG + "rect").get(key, 0)) for key in ("x", "y", "width", "height")}
             shift = [map(float, re.findall(r"[-\d.]+", g.get("transform", "0 0"))) for g in (drawn, group)]
             x, y = map(sum, zip(*shift, (rect["x"], rect["y"]), strict=True))
