@@ -26,10 +26,21 @@ class _Tidy:
     so that no large piece is free.
     """
 
-    def __init__(self) -> None:
-        self.wanted = 0 < HEAP < 1 << 20 and hasattr(gc, "threshold")
+    def __init__(self, wanted: bool) -> None:
+        self.wanted = wanted
+        self.imported: set[object] = set()
         self.users: list[None] = []  # a count that threads cannot get wrong
         self.before = -1
+
+    def when(self, is_short: object) -> "_Tidy":
+        """Tidy only if memory `is_short`: a collection takes a Pico as long as a small job."""
+        return self if is_short else _idle
+
+    def importing(self, part: object) -> "_Tidy":
+        """Tidy only the first time that a part of the library is wanted."""
+        is_new = part not in self.imported
+        self.imported.add(part)
+        return self.when(is_new)
 
     def __enter__(self) -> None:
         if self.wanted:
@@ -46,7 +57,7 @@ class _Tidy:
                 gc.threshold(self.before)
 
 
-tidy = _Tidy()
+tidy, _idle = _Tidy(0 < HEAP < 1 << 20 and hasattr(gc, "threshold")), _Tidy(False)
 
 
 def budget(memory: "int | None", wanted: int, trusting: bool = True) -> int:

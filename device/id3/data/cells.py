@@ -113,6 +113,14 @@ def to_keys(at: int, text: ptr8, values: ptr32, step: int, end: int, required: i
             values[at] = 0
             at += step
             continue
+        if stop - index == 1 and first > 47:  # one digit, as many cells are
+            if first > 48:
+                while (first - 48) >> (low + 1):
+                    low += 1
+                high = (126 + low << 23) + (first - 48 << 23 - low)
+            values[at] = (uint(1) << 31) + uint(high)
+            at += step
+            continue
         if first == 45 or first == 43:
             index += 1
         digits = 0

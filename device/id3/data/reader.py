@@ -59,7 +59,7 @@ class Reader:
                 if not self.again:
                     if not table.row_count:
                         raise DataError("there are no rows of data", self.source.path)
-                    with tidy:  # from here on, what is made lasts
+                    with tidy.when(not self.kept):  # from here on, what is made lasts
                         yield from self._describe()
             except _Again:
                 self.again = True
@@ -74,7 +74,7 @@ class Reader:
         source = table.source
         if self.kept:
             table.source, keep, table.keep = self.kept, table.keep, None
-        yield from self.writer.finish(status)
+        yield from self.writer.finish(status, not self.kept)
         if self.kept and HEAP:  # folds can read the source again, and training wants the room
             table.source, table.keep = source, keep
         elif self.kept:

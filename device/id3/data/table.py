@@ -118,7 +118,7 @@ def read_csv(path: "Any", progress: "Progress" = None, **options: "Any") -> Tabl
 
 
 def csv_steps(status: Status, path: "Any", options: "dict[str, Any]") -> "Steps":
-    with tidy:
+    with tidy.importing("text"):
         from .text import Text
 
         if options:
@@ -131,7 +131,7 @@ def csv_steps(status: Status, path: "Any", options: "dict[str, Any]") -> "Steps"
 
 
 def _row_steps(status: Status, table: Table, names: "Any", rows: "Any", options: "dict[str, Any]") -> "Steps":
-    with tidy:
+    with tidy.importing("rows"):
         from .options import check, choose
         from .rows import Spool
 

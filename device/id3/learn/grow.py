@@ -77,6 +77,8 @@ _LEVEL_SPENT = const(3)
 _EXTRAS_BEFORE = const(4)
 _LEVEL_SIZE = const(5)
 
+_AT_FIRST = const(128)  # words of nodes, and of counts
+
 SPLITS = {"multiway": _MULTIWAY, "binary": _EQUALS, "subset": _SUBSET}
 
 
@@ -104,13 +106,15 @@ class Grower:
         for index, column in enumerate(table.columns):
             equal_bins = shape == _MULTIWAY and table.lows[index] is None
             shapes[index] = shape if column.kind != NUMBER else _RANGES if equal_bins else _THRESHOLD
-        self.nodes, self.counts, self.extras = words(0), words(0), words(0)
+        self.nodes, self.counts, self.extras = words(_AT_FIRST), words(_AT_FIRST), words(8)
         self.search = Search(table, columns, shapes, options["criterion"], **settings)
         self.class_weights: Any = options.get("weights") if table.classes else None
         if self.class_weights:
             self.class_weights.steer(self.search)
         self.roots: list[int] = []
-        self.path = path = words(_LEVELS)
+        self.path = path = words(_LEVELS + 8 * _LEVEL_SIZE)
+        path[_NODE_ROOM] = path[_COUNT_ROOM] = _AT_FIRST
+        path[_EXTRA_ROOM], path[_PATH_ROOM] = 8, _LEVELS + 8 * _LEVEL_SIZE
         self.bounds = words(2 * self.search.branches + 1)
         if options["criterion"] == "gain_ratio" and table.classes:
             from .ratio import RatioChooser
@@ -127,7 +131,7 @@ class Grower:
         if store.on_flash:  # making each lot of buffers takes several collections
             yield
         store.begin(table.memory)
-        if not self.nodes:
+        if not self.roots and path[_NODE_ROOM] == _AT_FIRST:
             self._reserve(spare() * 5 >> 3)
         self._plant()
         cells, order, work[_HELD_START], work[_HELD_END] = store.held()
@@ -236,18 +240,16 @@ class Grower:
 
     def _reserve(self, size: int) -> None:
         """Take room for the model in one go: when memory is short, a growing array soon finds none."""
-        counts = min(5, len(self.table.classes) or 1)  # at an average node
-        while size > 1024:
+        while size > 2048:
+            counts = min(5, len(self.table.classes) or 1)  # at an average node
+            expected = size // (16 + 4 * counts)
             try:
-                self.nodes = self.counts = words(0)
-                self.nodes = words(size // (16 + 4 * counts) * 4)
-                self.counts = words(len(self.nodes) * counts >> 2)
-                break
+                self.nodes, self.counts = words(4 * expected), words(counts * expected)
             except MemoryError:
                 size -= size >> 2
-        else:
-            self.nodes, self.counts = words(0), words(0)
-        self.path[_NODE_ROOM], self.path[_COUNT_ROOM] = len(self.nodes), len(self.counts)
+            else:
+                self.path[_NODE_ROOM], self.path[_COUNT_ROOM] = 4 * expected, counts * expected
+                return
 
     def expect_trees(self, count: int) -> None:
         """Make room for more trees like those so far, while the heap is still in few pieces."""

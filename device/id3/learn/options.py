@@ -108,9 +108,9 @@ def settle(algorithm: "str | None", given: "dict[str, Any]") -> "dict[str, Any]"
     """Return every option of `algorithm`, as given or by default, and its name. None is not giving one."""
     check_choice("algorithm", algorithm, ALGORITHMS)
     algorithm = algorithm or "auto"
-    options: dict[str, Any] = dict(COMMON)
+    options: dict[str, Any] = COMMON.copy()
     options.update(ALGORITHMS[algorithm][1])
-    for name in sorted(given):
+    for name in given and sorted(given):
         value = given[name]
         if name not in OPTIONS:
             check_names((name,), options, "algorithm '%s'" % algorithm)

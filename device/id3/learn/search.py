@@ -192,36 +192,25 @@ class Search:
         room = min(total, max(widest, capacity >> 1))
         together = min(count, _MOST_COLUMNS, table.memory >> 9)
 
-        ends = [SUMS + SUM_SIZE * classes]
-        for size in (
-            count,
-            0,
-            _LOT_SIZE * together,
-            2 * _TRIAL_SIZE * together,
-            self.branches * classes,
-            widest,
-        ):
-            ends.append(ends[-1] + size)
+        # The tables that follow SUMS.
+        first = SUMS + SUM_SIZE * classes
+        lot = first + count
+        trials = lot + _LOT_SIZE * together
+        tally = trials + 2 * _TRIAL_SIZE * together
+        shares = tally + self.branches * classes
         self.histogram = words(capacity)  # all zeros between lots
-        self.work = work = words(ends.pop())
+        self.work = work = words(shares + widest)
         self.marks = bytearray(_FIRST_CELL + 2 * room)
         self.places = places or bytearray()
         custom = not isinstance(criterion, str)
         self.criterion = criterion if custom else _no_criterion
         self.count = _count
-        settings = [
-            1,
-            count,
-            criterion == "gini",
-            custom,
-            places is not None,
-            gridded,
-            capacity,
-            room,
-            len(sizes),
-        ]
-        work[LEAST:TERMS] = array("I", settings + ends + [0 if table.classes else 2])
-        work[ends[0] : ends[1]] = self.columns
+        work[LEAST], work[DRAWN], work[_GRIDDED], work[_LABEL_AT] = 1, count, gridded, len(sizes)
+        work[_GINI], work[_CUSTOM], work[_CAUTIOUS] = criterion == "gini", custom, places is not None
+        work[_CAPACITY], work[_ROOM], work[_SUMMED] = capacity, room, 0 if table.classes else 2
+        work[_COLUMNS], work[_COLUMNS_END], work[_LOT] = first, lot, lot
+        work[_TRIALS], work[TALLY], work[_SHARES] = trials, tally, shares
+        work[first:lot] = self.columns
         if random:
             work[:KIND] = random.fork()
         if work[_GINI] in _terms:

@@ -29,7 +29,7 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
         raise ValueError("the table is already being trained on; wait for that, or read it again")
     options = settle(algorithm, given)
     expect(table.row_count * len(table.columns) * (options.get("trees", 1) or 100))
-    with memory.tidy:
+    with memory.tidy.importing(options["algorithm"]):
         learn = learner(options["algorithm"], not table.classes)
         if options["class_weight"]:
             from .weights import Weights
