@@ -31,7 +31,7 @@ def _record_and_train(board: Board, script: Path) -> None:
     """Add a recording from the demo's simulated sensor to the shipped ones, train, and send the model."""
     with tempfile.TemporaryDirectory(prefix="id3-") as scratch:
         folder, model = Path(scratch, "gestures"), Path(scratch, "gestures.id3")
-        shutil.copytree(shipped.DATASETS / "generated_gestures", folder)
+        shutil.copytree(shipped.GESTURES, folder)
         click.echo("$ id3 record shake imu.read -o gestures --seconds 2")
         board.upload(script.read_bytes(), "imu.py")
         board.call("recording.find", board.scratch, "imu", "read")

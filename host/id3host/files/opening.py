@@ -11,6 +11,7 @@ from typing import TypeVar, cast
 
 from id3host import shipped
 from id3host.files.decoding import Text
+from id3host.files.folder import is_table, open_folder
 from id3host.files.layout import find_layout
 from id3host.files.sift import Sifter
 from id3host.files.source import MAX_ROWS, STANDARD_INPUT, FileError, Format, Source
@@ -25,12 +26,17 @@ T = TypeVar("T")
 
 def locate(name: str | Path) -> Path:
     """Return the path that DATA means: a file or folder, a shipped dataset, or `-` for standard input."""
-    path, known = Path(name), shipped.datasets()
-    if str(name) in known and not path.is_file() and not any(path.glob("*.txt")):
+    path, known = Path(name), shipped.datasets() | {shipped.GESTURES.name: shipped.GESTURES}
+    if str(name) in known and not _holds_data(path):
         return known[str(name)]
     if str(name) != "-" and not path.exists():
         raise FileError(path, f"there is no such file, and the shipped datasets are {', '.join(known)}")
     return path
+
+
+def _holds_data(path: Path) -> bool:
+    """A folder may share a dataset's name without being data, as a model exported for Arduino does."""
+    return path.is_file() or any(map(is_table, path.rglob("*")))
 
 
 def is_feed(name: str | Path) -> bool:
@@ -54,8 +60,6 @@ def open_source(name: str | Path, form: Format) -> Iterator[Source]:
     path = locate(name)
     # The parsers are imported here so that a run pays only for the one it needs.
     if path.is_dir() and str(path) != "-":
-        from id3host.files.folder import open_folder
-
         yield open_folder(path, form, open_source)
     elif path.suffix.lower() in WORKBOOKS:
         from id3host.files.workbook import open_workbook

@@ -17,6 +17,7 @@ AGENT = _folder("device/agent")
 DEMOS = _folder("device/demos")
 TEMPLATES = _folder("device/templates")
 DATASETS = _folder("datasets")
+GESTURES = DATASETS / "generated_gestures"
 
 
 def datasets() -> dict[str, Path]:

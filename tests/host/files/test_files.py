@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from id3host import shipped
-from id3host.files import Column, FileError, Format, Roles, Wanted, open_matching, open_training
+from id3host.files import Column, FileError, Format, Roles, Wanted, locate, open_matching, open_training
 
 SAMPLES = {name: shipped.datasets()[name].read_text("utf-8") for name in ("play_tennis", "iris", "penguins")}
 TENNIS, IRIS = SAMPLES["play_tennis"], SAMPLES["iris"]
@@ -280,6 +280,15 @@ def test_unknown_names_are_answered_with_the_known_ones():
         cleaned("play_tennis", Roles("0"))
     with pytest.raises(FileError, match=r"no such file, and the shipped datasets are .*iris"):
         cleaned("irsi")
+
+
+@pytest.mark.parametrize(("name", "is_data"), [("a.csv", True), ("a/1.csv", True), ("src/iris.h", False)])
+def test_a_folder_of_data_comes_before_the_shipped_dataset_of_its_name(tmp_path, monkeypatch, name, is_data):
+    monkeypatch.chdir(tmp_path)
+    file = tmp_path / "iris" / name
+    file.parent.mkdir(parents=True)
+    file.write_text("x\n1\n")
+    assert locate("iris").is_dir() == is_data
 
 
 def matched(path, unused=(), **options):

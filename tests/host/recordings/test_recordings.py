@@ -18,7 +18,7 @@ from id3host.files import FileError, Format, Roles
 from id3host.recordings.reading import read_recordings
 from id3host.recordings.recipe import Recipe, design
 
-GESTURES = shipped.DATASETS / "generated_gestures"
+GESTURES = shipped.GESTURES
 QUICK = ("--window", 32, "--hop", 32, "--trees", 4)
 
 
