@@ -10,6 +10,7 @@ The words after a block's opening fence say what to do with it:
 """
 
 import ast
+import inspect
 import io
 import os
 import re
@@ -23,6 +24,8 @@ from pathlib import Path
 import click
 import pytest
 
+import id3.public
+import id3host
 from id3host.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -85,3 +88,32 @@ def test_the_examples_work(page, tmp_path, monkeypatch):
         elif kind == ["output"]:
             lines = {line.rstrip() for line in printed.splitlines()} | {"", "..."}
             assert [line for line in body.splitlines() if line.rstrip() not in lines] == [], printed
+
+
+def test_each_link_and_each_page_that_the_source_names_exists():
+    links = [
+        (page.parent, (name or page.name) + anchor)
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("d*/*.md")]
+        for target in re.findall(
+            r"\]\((?!http)(.+?)\)", page.read_text("utf-8").replace("](#", f"]({page.name}#")
+        )
+    ] + [
+        (ROOT, target)
+        for folder in ("bench", "device", "host")
+        for source in (ROOT / folder).rglob("*.py")
+        for target in re.findall(r"docs/[\w-]+\.md", source.read_text("utf-8"))
+    ]
+    assert links
+    for folder, target in links:
+        name, _, anchor = target.partition("#")
+        assert (folder / name).exists(), target
+        if anchor:
+            headings = re.findall("^#+ (.*)", (folder / name).read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [heading.replace(" ", "-") for heading in headings], target
+
+
+def test_the_library_page_names_all_that_is_public():
+    page = (ROOT / "docs/library.md").read_text("utf-8")
+    lazy = re.findall(r'"(\w+)"', inspect.getsource(id3.public._module_of))
+    names = [*lazy, *id3host._EXPORTS]
+    assert [name for name in names if not re.search(rf"`(id3\.)?{name}\b", page)] == []
