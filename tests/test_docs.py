@@ -94,9 +94,7 @@ def test_each_link_and_each_page_that_the_source_names_exists():
     links = [
         (page.parent, (name or page.name) + anchor)
         for page in [*ROOT.glob("*.md"), *ROOT.glob("d*/*.md")]
-        for target in re.findall(
-            r"\]\((?!http)(.+?)\)", page.read_text("utf-8").replace("](#", f"]({page.name}#")
-        )
+        for name, anchor in re.findall(r"\]\((?!http)([^#)]*)(.*?)\)", page.read_text("utf-8"))
     ] + [
         (ROOT, target)
         for folder in ("bench", "device", "host")
@@ -114,6 +112,6 @@ def test_each_link_and_each_page_that_the_source_names_exists():
 
 def test_the_library_page_names_all_that_is_public():
     page = (ROOT / "docs/library.md").read_text("utf-8")
-    lazy = re.findall(r'"(\w+)"', inspect.getsource(id3.public._module_of))
+    lazy = re.findall(r'"(?!Any)(\w+)"', inspect.getsource(id3.public._module_of))
     names = [*lazy, *id3host._EXPORTS]
     assert [name for name in names if not re.search(rf"`(id3\.)?{name}\b", page)] == []
