@@ -67,6 +67,12 @@ def _evolve() -> "Any":
     return learn
 
 
+def _regression() -> "Any":
+    from .regression import learn
+
+    return learn
+
+
 def _anomaly() -> "Any":
     from .anomaly import learn
 
@@ -86,22 +92,23 @@ ALGORITHMS: "dict[str, tuple[Any, dict[str, Any]]]" = {
     ),
     "anomaly": (_anomaly, {"false_alarms": 0.02}),
 }
-
-
-FOR_NUMBERS = ("auto", "cart", "forest", "boost")
+# The learners for a label that is a number. An anomaly model pays it no heed.
+FOR_NUMBERS = {
+    "auto": _regression,
+    "cart": _regression,
+    "forest": _forest,
+    "boost": _boost,
+    "anomaly": _anomaly,
+}
 
 
 def learner(algorithm: str, for_number: bool) -> "Any":
-    if not for_number or algorithm in ("forest", "boost", "anomaly"):
-        return ALGORITHMS[algorithm][0]()
-    if algorithm not in FOR_NUMBERS:
+    if for_number and algorithm not in FOR_NUMBERS:
         raise ValueError(
             "%s learns classes, and the label is a number: use %s, or another algorithm"
             % (option("algorithm", algorithm), option("label_type", "str"))
         )
-    from .regression import learn
-
-    return learn
+    return (FOR_NUMBERS[algorithm] if for_number else ALGORITHMS[algorithm][0])()
 
 
 def settle(algorithm: "str | None", given: "dict[str, Any]") -> "dict[str, Any]":

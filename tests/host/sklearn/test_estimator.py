@@ -57,7 +57,7 @@ def test_every_option_of_the_library_is_a_parameter_with_its_default():
             assert {name: parameters[name] for name in options} == dict.fromkeys(options)
 
 
-@pytest.mark.parametrize("algorithm", FOR_NUMBERS)
+@pytest.mark.parametrize("algorithm", sorted(FOR_NUMBERS.keys() - {"anomaly"}))
 def test_a_regressor_gives_the_model_and_the_numbers_that_the_library_does(algorithm):
     path = shipped.datasets()["iris"]
     X = pd.read_csv(path)
