@@ -92,7 +92,7 @@ ALGORITHMS: "dict[str, tuple[Any, dict[str, Any]]]" = {
     ),
     "anomaly": (_anomaly, {"false_alarms": 0.02}),
 }
-# The learners for a label that is a number. An anomaly model pays it no heed.
+# The learners for a label that is a number. `anomaly` refuses one in its own words.
 FOR_NUMBERS = {
     "auto": _regression,
     "cart": _regression,
