@@ -30,6 +30,7 @@ _SPARE = const(255)  # the part of rows left over from a training size
 _STREAM = const(0x5B117)  # keeps these draws apart from a learner's under the same seed
 _PAIRS = const(400)  # of neighbouring rows, to judge a column by
 _FEWEST_PAIRS = const(24)
+_MOST_TURNS = const(16)  # sources that write to one log in turn
 _FEWEST_LEVELS = const(8)  # columns with fewer are as smooth in an enumerated table as in a log
 
 
@@ -50,7 +51,10 @@ class Plan:
         elif by not in ("random", "order"):
             from ..data.options import position
 
-            self.without = position([column.name for column in table.columns], by, None)
+            try:
+                self.without = position([column.name for column in table.columns], by, None)
+            except DataError as error:
+                raise DataError("%s takes no label or ignored column, and %s" % (option("folds_by"), error))
             self.groups, by = _groups_in(table, self.without, path), table.columns[self.without].name
         self.by = by
         self.labels: Any = cells_of(table, -1)  # so the table's cells are not needed again
@@ -132,8 +136,9 @@ class Plan:
         groups = self.groups
         # A class that came only once can only be cut into stretches of its own.
         if groups is None:
-            once, runs = _in_one_stretch(parts, sizes)
-            gap = min(2 * rows // runs, rows // 10) if runs > len(once) else rows // 20
+            turns = _turns(parts, True)
+            once, runs = _in_one_stretch(parts, sizes), turns + _changes(parts, turns)
+            gap = min(2 * rows * turns // runs, rows // 10) if runs > len(once) else rows // 20
         else:
             once = _in_one_group(parts, groups) if self.without is None else []
             homes, count = self._homes(parts, groups, once, count)
@@ -179,22 +184,22 @@ def is_log(table: "Table") -> bool:
     and in those that follow them. A clock keeps one direction too, and is told apart.
     """
     labels, classes = cells_of(table, -1), table.classes
-    rows = list(range(0, len(labels) - 1, 1 + len(labels) // _PAIRS))
-    label = _Course(labels, [rows])
-    changes = sum(1 for row in range(1, len(labels)) if labels[row] != labels[row - 1])
+    turns = _turns(labels, classes)
+    rows = list(range(0, len(labels) - turns, turns * (1 + len(labels) // turns // _PAIRS)))
+    label, changes = _Course(labels, [rows], turns), _changes(labels, turns)
     by_chance = len(labels) - sum([size * size for size in _sizes(labels)]) // len(labels)
     if 2 * changes > by_chance if classes else 3 * label.near >= label.far:
         return False
     by_class: dict[int, list[int]] = {}  # rows of one class are alike in any table
     for row in rows:
-        if not classes or labels[row] == labels[row + 1]:
+        if not classes or labels[row] == labels[row + turns]:
             by_class.setdefault(labels[row] if classes else 0, []).append(row)
     if sum([len(each) for each in by_class.values()]) < _FEWEST_PAIRS:
         return False
 
     is_sorted, has_clock, courses = not classes and label.one_way, False, []
     for index, column in enumerate(table.columns):
-        course = _Course(cells_of(table, index), by_class.values())
+        course = _Course(cells_of(table, index), by_class.values(), turns)
         if course.one_way:
             from ..learn.clocks import judge
 
@@ -206,22 +211,38 @@ def is_log(table: "Table") -> bool:
     if is_sorted:
         recurs = 4 * label.near < label.middle and not label.trends
         steps = [100 * c.near // (c.middle or c.far) if recurs or not c.trends else 100 for c in courses]
-    elif has_clock and classes and changes >= 2 * len(by_class):
+    elif has_clock and classes and turns == 1 and changes >= 2 * len(by_class):
         return True  # the time itself gives the label away
     else:
         steps = [100 * course.near // course.far for course in courses]
     return bool(steps) and (min(steps) < 35 or sum(steps) < (55 if is_sorted else 65) * len(steps))
 
 
+def _turns(labels: bytearray, classes: "Any") -> int:
+    """Return how far apart neighbours are: more than 1 where machines or sensors write a row each in turn."""
+    rows = range(_MOST_TURNS, len(labels), 1 + len(labels) // _PAIRS)
+    best, least = 1, 0
+    for turns in range(1, min(_MOST_TURNS, len(labels) // _FEWEST_PAIRS) + 1):
+        steps = (abs(labels[row] - labels[row - turns]) for row in rows)
+        distance = sum(map(bool, steps) if classes else steps)
+        if turns == 1 or 0 < 2 * distance < least:
+            best, least = turns, distance
+    return best
+
+
+def _changes(labels: bytearray, turns: int) -> int:
+    return sum(1 for row in range(turns, len(labels)) if labels[row] != labels[row - turns])
+
+
 class _Course:
     """How a column moves within each list of rows: its steps to the next row, and over longer ways."""
 
-    def __init__(self, cells: bytearray, lists: "Any") -> None:
+    def __init__(self, cells: bytearray, lists: "Any", turns: int) -> None:
         near, next_, middle, far = [0] * 3, [0] * 3, [0] * 3, [0] * 3  # distance, rises, falls
         for rows in lists:
             for at, row in enumerate(rows):
                 cell = cells[row]
-                _step(near, cell, cells[row + 1])
+                _step(near, cell, cells[row + turns])
                 _step(far, cell, cells[rows[(at + len(rows) // 2) % len(rows)]])
                 for sums, ahead in ((next_, at + 1), (middle, at + 1 + len(rows) // 8)):
                     if ahead < len(rows):
@@ -260,16 +281,16 @@ def _groups_in(table: "Table", column: int, path: "Any") -> bytearray:
     return groups
 
 
-def _in_one_stretch(labels: bytearray, sizes: "list[int]") -> "tuple[list[int], int]":
-    """Return the classes whose rows lie together, and the number of runs of one label."""
+def _in_one_stretch(labels: bytearray, sizes: "list[int]") -> "list[int]":
+    """Return the classes whose rows lie together."""
     firsts: dict[int, int] = {}
-    lasts, runs, before = {}, 0, -1
+    lasts, before = {}, -1
     for row, label in enumerate(labels):
         lasts[label] = row
         if label != before:
             firsts.setdefault(label, row)
-            runs, before = runs + 1, label
-    return [label for label in firsts if 4 * (lasts[label] - firsts[label]) < 5 * sizes[label]], runs
+            before = label
+    return [label for label in firsts if 4 * (lasts[label] - firsts[label]) < 5 * sizes[label]]
 
 
 def _in_one_group(labels: bytearray, groups: "Any") -> "list[int]":

@@ -140,9 +140,32 @@ def test_what_cannot_be_held_out_is_named():
     table = labelled([0, 1] * 5)
     for by, cause in (
         ("who", "no column 'who'"),
+        ("label", "takes no label"),
         ("x", "two or more groups"),
         ([1, 2], "folds_by"),
         (3, "folds_by"),
     ):
         with raises(ValueError, cause):
             id3.cross_validate(table, 2, folds_by=by)
+
+
+def test_machines_that_write_to_one_log_in_turn_do_not_hide_it():
+    for machines in (2, 5):
+        chance, rows = Random(machines), []
+        latest = [[0, 0, 0, "a"] for _ in range(machines)]
+        for row in range(600):
+            before = latest[row % machines]
+            label = before[-1] if row // machines % 15 else "ab"[chance.below(2)]
+            latest[row % machines] = [level + chance.below(21) - 10 for level in before[:3]] + [label]
+            rows.append(latest[row % machines])
+        table = id3.Table(["x", "y", "z", "label"], rows)
+        found = id3.cross_validate(table, 4)
+        assert found.folds_by == "order" and found.accuracy < 0.65
+        assert id3.cross_validate(table, 4, folds_by="random").accuracy > 0.72
+
+
+def test_labels_that_merely_take_turns_make_no_log():
+    chance = Random(1)
+    rows = [[row, chance.below(99), "abc"[row % 3 if chance.below(9) else 0]] for row in range(300)]
+    assert not is_log(id3.Table(["x", "label"], [row[1:] for row in rows]))
+    assert not is_log(id3.Table(["id", "x", "label"], rows))
