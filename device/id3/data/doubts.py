@@ -141,12 +141,15 @@ def _is_quantity(labels: "list[str]", uses: "Any", overflowed: bool) -> bool:
 
 
 def _are_codes(words: "list[str]", uses: "Any", overflowed: bool, name: str, notes: "set[str]") -> bool:
-    """Tell whether large whole numbers must be categories, since they repeat and float32 would merge some."""
+    """Tell whether large whole numbers must be categories, since float32 would merge some.
+
+    Those that never repeat are times or readings, unless they are few enough to have been taught by hand.
+    """
     numbers = [word for word in words if key_of_text(word.encode())]
     wholes = {_whole(word) for word in numbers}
     if None in wholes or len({key_of_text(word.encode()) for word in numbers}) == len(wholes):
         return False
-    repeat = not overflowed and 10 * len(words) <= 9 * sum(uses)
+    repeat = not overflowed and (10 * len(words) <= 9 * sum(uses) or len(words) < 20)
     if repeat:
         note = "'%s' is read as categories, since float32 cannot tell its numbers apart; %s rounds them"
     else:

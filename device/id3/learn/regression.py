@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..data.table import Table
     from ..tree import Tree
 
+_LEAST_TO_PRUNE = const(20)  # as in `auto`: fewer rows cannot tell noise from what someone meant to teach
 _PRICE = const(10)  # what `auto` asks of a test, in variances
 _FEW_ROWS = const(8)  # with this many, half of it: a test that leaves no error is then enough
 _TABLE_SHARE = const(4)  # and 2 ** -this of the whole table's variance
@@ -30,7 +31,9 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
         grower = Averager(table, range(len(table.columns)), options)
     else:
         columns, notes = usable(table)
-        grower = _CautiousAverager(table, columns, options)
+        grower = (Averager if table.row_count < _LEAST_TO_PRUNE else _CautiousAverager)(
+            table, columns, options
+        )
     status.begin("training", table.row_count)
     yield from grower.grow(status)
     tree = yield from grower.model()

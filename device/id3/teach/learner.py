@@ -120,10 +120,9 @@ class Learner:
 
         with self._table(progress, options.pop("memory", None)) as table:
             model = train(table, progress=progress, **options)
+            model.notes = list(model.notes) + table.notes
             if table.row_count < taught:
-                model.notes = list(model.notes) + [
-                    "damaged samples left out: %d" % (taught - table.row_count)
-                ]
+                model.notes.append("damaged samples left out: %d" % (taught - table.row_count))
         model.save(self.model_path)
         self._adopt(model)
         return model

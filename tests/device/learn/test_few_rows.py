@@ -44,3 +44,15 @@ def test_the_trees_of_a_forest_on_two_columns_differ():
         for root in forest.roots
     }
     assert len(shapes) > 7
+
+
+def test_a_number_taught_at_a_few_points_is_answered_there():
+    for rows in ([[100, 0.5], [2000, 50], [4000, 100]], [[10, 1.5], [12, 1.5], [20, 9.5], [30, 1.5]]):
+        tree = id3.train(id3.Table(["x", "y"], rows))
+        assert max([abs(tree.predict([x]) - y) for x, y in rows]) < 0.02
+
+
+def test_large_codes_taught_once_each_stay_apart():
+    rows = [[0x18FEF100 + n, "tag%d" % n] for n in range(8)]
+    tree = id3.train(id3.Table(["code", "y"], rows))
+    assert [tree.predict(row[:1]) for row in rows] == [row[1] for row in rows]
