@@ -17,7 +17,7 @@ from id3host.files.cells import MISSING
 from id3host.files.columns import BadCell, Cleaner, Column
 from id3host.files.layout import Layout
 from id3host.files.sift import Sifter
-from id3host.files.source import MAX_CLASSES, Block, FileError, Format, TextBlock
+from id3host.files.source import MAX_CLASSES, Block, FileError, Format, TextBlock, file_of
 
 _SAMPLE_ROWS = 10_000
 _SAMPLE_CELLS = 50_000
@@ -41,6 +41,8 @@ class Data:
     units: dict[str, str] = field(default_factory=dict)
     """By column, what the file says that its numbers are in."""
     one_class: bool = False
+    files: Sequence[tuple[int, Path]] = ()
+    """As in `Source`."""
 
     @property
     def row_count(self) -> int:
@@ -74,7 +76,9 @@ class Data:
 
     def fault(self, cause: str, line: int | None, column: str | None) -> FileError:
         """Place what the library says of the clean form in the user's own file."""
-        return FileError(self.origin, cause, self.lines[line - 2] if line and line > 1 else None, column)
+        if not line or line < 2:
+            return FileError(self.origin, cause, None, column)
+        return FileError(file_of(line - 2, self.files, self.origin), cause, self.lines[line - 2], column)
 
     @contextmanager
     def located(self) -> Iterator[None]:
@@ -95,6 +99,7 @@ class Cleaning:
         self.blocks = chain(first, blocks)
         self.cleaners = _cleaners(sifter.layout, first, columns, label, form)
         self.unlabelled = array("I")
+        self.written = 0
 
     def clean(self, block: Block) -> tuple[Sequence[int], list[list[str]]]:
         """Return the rows' lines and the clean columns, without the rows that lack a label."""
@@ -116,9 +121,14 @@ class Cleaning:
             clean = cleaner.clean(cells)
         except BadCell as error:
             cause, cell = error.args
-            raise FileError(self.source.path, cause, block.lines[cells.index(cell)], name) from None
+            row = cells.index(cell)
+            file = file_of(self.written + row, self.source.files, self.source.path)
+            raise FileError(file, cause, block.lines[row], name) from None
         for remark, cell in cleaner.remarks:
-            self.source.notes.append(f"column {name}, line {block.lines[cells.index(cell)]}: {remark}")
+            row = cells.index(cell)
+            note = f"column {name}, line {block.lines[row]}: {remark}"
+            file = file_of(self.written + row, self.source.files, self.source.path)
+            self.source.notes.append(f"{file.name}: {note}" if self.source.files else note)
         cleaner.remarks.clear()
         return clean
 
@@ -143,6 +153,7 @@ class Cleaning:
             yield stream
 
     def write(self, block: Block, stream: TextIO, data: Data) -> None:
+        self.written = data.row_count
         if isinstance(block, TextBlock) and len(block.text) > _LARGE and self._is_clean(block):
             stream.write(block.text + "\n")
             data.lines.extend(block.lines)
@@ -201,7 +212,7 @@ def _empty_data(cleaning: Cleaning) -> Iterator[Data]:
     source = cleaning.source
     with tempfile.TemporaryDirectory(prefix="id3-") as folder:
         data = Data(source.path, Path(folder, "data.csv"), cleaning.columns, cleaning.label, source.notes)
-        data.unreadable = cleaning.sifter.unreadable
+        data.unreadable, data.files = cleaning.sifter.unreadable, source.files
         yield data
 
 

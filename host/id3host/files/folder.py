@@ -67,8 +67,12 @@ def _class_files(path: Path, classes: list[tuple[Path, str]], form: Format, open
         "each row is learned alone; if these are recordings of movements, add --window N",
     ]
 
+    files: list[tuple[int, Path]] = []
+
     def records() -> Iterator[Record]:
+        rows = 0
         for file, label in classes:
+            files.append((rows, file))
             with open_file(file, form) as source:
                 layout = find_layout(source, form.header, names)
                 names[:] = names or layout.columns
@@ -78,13 +82,14 @@ def _class_files(path: Path, classes: list[tuple[Path, str]], form: Format, open
                     raise FileError(file, f"its columns are {own}, but {classes[0][0].name} has {usual}")
                 order = [places[name_key(name)] for name in names]
                 for block in Sifter(layout):
+                    rows += len(block.lines)
                     for line, cells in block.records():
                         yield line, [*map(cells.__getitem__, order), label]
                 notes.extend(f"{file.name}: {note}" for note in source.notes)
 
     source = Source.of(path, records())
     label = next(name for name in ("label", "class", "file", f"{names[-1]}_label") if name not in names)
-    source.notes, source.declared = notes, {**dict.fromkeys(names), label: False}
+    source.files, source.notes, source.declared = files, notes, {**dict.fromkeys(names), label: False}
     return source
 
 

@@ -112,6 +112,11 @@ class TextBlock(Block):
         return self._cells[place :: self.width]
 
 
+def file_of(row: int, files: Sequence[tuple[int, Path]], whole: Path) -> Path:
+    """Return which of a source's `files` holds a row, counted from 0."""
+    return next((file for first, file in reversed(files) if first <= row), whole)
+
+
 def in_blocks(records: Iterable[Record]) -> Iterator[Block]:
     records = iter(records)
     while some := list(islice(records, _RECORDS_IN_A_BLOCK)):
@@ -133,6 +138,8 @@ class Source:
     """Where the format names its columns: each name, and whether it is numeric, if it says."""
     levels: dict[str, list[str]] = field(default_factory=dict)
     """Where the cells are codes: what each column's codes stand for."""
+    files: list[tuple[int, Path]] = field(default_factory=list)
+    """In a folder: each file read so far, and how many rows come before it."""
 
     @classmethod
     def of(cls, path: Path, records: Iterable[Record]) -> "Source":

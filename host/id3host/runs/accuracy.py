@@ -169,4 +169,12 @@ def _mean_label(data: Data) -> float:
     with data.path.open(encoding="utf-8", newline="") as stream:
         rows = csv.reader(stream)
         next(rows)
-        return fmean(float(row[-1]) for row in rows)
+        labels = [row[-1] for row in rows]
+    for line, label in enumerate(labels, 2):
+        try:
+            float(label)
+        except ValueError:
+            raise data.fault(
+                f"'{label}' is not a number, and the model predicts one", line, data.label
+            ) from None
+    return fmean(map(float, labels))

@@ -136,3 +136,18 @@ def test_input_without_end_is_refused(text, cause):
             process.kill()
         message = process.stderr.read().decode()
     assert process.returncode == 1 and "standard input" in message and cause in message
+
+
+@pytest.mark.parametrize("cell", ["1.2.x", "4 mm"])
+def test_a_fault_in_a_folder_names_its_file(tmp_path, cell):
+    (tmp_path / "poses").mkdir()
+    for name in ("flat", "side", "up"):
+        cells = [cell if (name, row) == ("side", 7) else f"{row} cm" for row in range(30)]
+        (tmp_path / "poses" / f"{name}.csv").write_text("x,y\n" + "".join(f"1,{each}\n" for each in cells))
+    assert "side.csv, line 9, column y" in run("train", "poses", code=1).stderr
+
+
+def test_a_word_where_a_model_predicts_a_number_is_placed(tmp_path):
+    id3.train(id3.Table(["x", "y"], [[1, 0.5], [2, 1.5]])).save("number.id3")
+    (tmp_path / "later.csv").write_text("x,y\n1,0.5\n2,high\n")
+    assert "later.csv, line 3, column y" in run("eval", "later.csv", "--model", "number.id3", code=1).stderr
