@@ -27,7 +27,7 @@ class Inputs:
 
     def __init__(self, tree: "Any", data: "Any", label: "Any" = None, keep: "Any" = None) -> None:
         self.data, self.keep, self.columns = data, keep, tree.columns
-        self.labelled = label is not False
+        self.labelled, self.label_named = label is not False, label is not None
         self.names = [column.name for column in tree.columns]
         self.kinds = bytearray([column.kind for column in tree.columns])
         if self.labelled:
@@ -83,7 +83,7 @@ class Inputs:
             raise ValueError("the table is closed")
         self.path, self.labels = None, table.classes
         names = [column.name for column in table.columns] + [table.label_name]
-        if self.labelled:
+        if self.labelled and not self.label_named:
             self.names[-1] = -1
         moves = []  # from, to, and the model's code for each of the table's
         for slot, field in enumerate(self._fields(names, None)):

@@ -2,7 +2,7 @@
 
 from array import array
 
-from ..base.errors import DataError, check_names
+from ..base.errors import DataError, check_names, refuse
 from ..base.keys import float_of
 from ..base.memory import tidy
 from ..base.steps import Status
@@ -27,7 +27,8 @@ class Score:
     """`confusion[a][p]` counts the rows whose answer was `labels[a]` and prediction `labels[p]`.
 
     For a number there are no labels. `sums` then has the rows, the sums of the errors' sizes and squares,
-    and the same two sums for always answering `centre`, the mean.
+    and the same two sums for always answering `centre`, the mean. `notes` tell of lines that were
+    skipped, and of categories that the model never saw.
     """
 
     def __init__(self, labels: "list[Any]", centre: "float | None" = None) -> None:
@@ -35,6 +36,7 @@ class Score:
         self.confusion = [[0] * len(labels) for _ in labels]
         self.centre = centre
         self.sums: list[Any] = [0] * 5
+        self.notes: list[str] = []
         self._places = {label: index for index, label in enumerate(labels)}
 
     def index(self, label: "Any") -> int:
@@ -156,7 +158,8 @@ class Score:
             text = "R2 %.3f on %d rows\nmean absolute error %.4g; baseline %.4g (always the mean)" % (
                 self.r2, self.total, self.mae, self.baseline,
             )  # fmt: skip
-        return text + "\nThe model does no better than the baseline." * (not self.beats_baseline)
+        text += "\nThe model does no better than the baseline." * (not self.beats_baseline)
+        return "\nnote: ".join([text] + self.notes)
 
     def _row_likeness(self) -> float:
         """How many rows are worth one independent test."""
@@ -202,6 +205,8 @@ def evaluate(
     check_names(unknown, ("keep", "on_row", "progress", "label"), "evaluate")
     if not hasattr(tree, "roots"):
         raise ValueError("the first argument must be a model, not %r" % (tree,))
+    if label is False:
+        refuse("label", "a column's name or position", label)
     centre = None
     if not tree.labels:  # the baseline needs the mean first
         if not _is_stored(data):
@@ -211,7 +216,8 @@ def evaluate(
             total += sum(answers)
             rows += len(answers)
         centre = total / rows
-    return tally(Score(tree.labels, centre), tree, batches(tree, data, keep, progress, label), on_row)
+    score = Score(tree.labels, centre)
+    return tally(score, tree, batches(tree, data, keep, progress, label, score.notes), on_row)
 
 
 def tally(score: Score, tree: "Tree", batches: "Batches", on_row: "Any") -> Score:
@@ -227,6 +233,8 @@ def tally(score: Score, tree: "Tree", batches: "Batches", on_row: "Any") -> Scor
 
 def predictions(tree: "Tree", data: "Any", progress: "Progress" = None) -> "Iterator[Any]":
     """Yield the model's answer for each row of a CSV file or a table, whose columns are matched by name."""
+    if not _is_stored(data):
+        raise ValueError("predictions takes a file's path or a table; give rows to the model's predict")
     for cells, width, rows in batches(tree, data, None, progress, False):
         for decision in decide_rows(tree, cells, width, len(rows)):
             yield outcome(tree, decision)
@@ -241,12 +249,17 @@ def stops(tree: "Tree", data: "Any") -> "Iterator[tuple[int, Any]]":
 
 
 def batches(
-    tree: "Tree", data: "Any", keep: "Any" = None, progress: "Progress" = None, label: "Any" = None
+    tree: "Tree",
+    data: "Any",
+    keep: "Any" = None,
+    progress: "Progress" = None,
+    label: "Any" = None,
+    notes: "Any" = None,
 ) -> "Batches":
     """Yield (cells, width, answers) for some rows at a time: `decide_rows` takes the first two."""
     status, any_rows = Status(), False
     if _is_stored(data):
-        found = _from_store(status, tree, data, keep, label)
+        found = _from_store(status, tree, data, keep, label, notes)
     else:
         found = _from_rows(status, tree, data, keep)
     for batch in found:
@@ -263,7 +276,9 @@ def _is_stored(data: "Any") -> bool:
     return isinstance(data, str) or hasattr(data, "__fspath__") or hasattr(data, "class_counts")
 
 
-def _from_store(status: Status, tree: "Tree", data: "Any", keep: "Any", label: "Any") -> "Batches":
+def _from_store(
+    status: Status, tree: "Tree", data: "Any", keep: "Any", label: "Any", notes: "Any"
+) -> "Batches":
     with tidy:  # only now, so that rows can be scored without the reader's code
         from ..data.inputs import Inputs
 
@@ -278,6 +293,8 @@ def _from_store(status: Status, tree: "Tree", data: "Any", keep: "Any", label: "
             labels = inputs.labels
             lasts = [labels[cells[at] - 1] if tree.labels else float_of(cells[at]) for at in lasts]
         yield cells, width, lasts
+    if notes is not None:
+        notes.extend(inputs.notes)
 
 
 def _from_rows(status: Status, tree: "Tree", rows: "Any", keep: "Any") -> "Batches":

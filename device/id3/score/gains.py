@@ -53,8 +53,10 @@ class Examiner:
     """Follows the rows of a table down a tree, and finds each column's best test among those at a node."""
 
     def __init__(self, table: "Table", options: "dict[str, Any]") -> None:
-        if not table.store or table.busy or not table.classes:
-            raise ValueError("gains need a table of classes that is neither closed nor being trained on")
+        if not table.store or table.busy:
+            raise ValueError("gains need a table that is neither closed nor being trained on")
+        if not table.classes:
+            raise ValueError("gains need classes, and the label is a number")
         self.table, self.ratio = table, options["criterion"] == "gain_ratio"
         self.measure = "gini" if options["criterion"] == "gini" else "entropy"
         self.impurity = gini if self.measure == "gini" else entropy

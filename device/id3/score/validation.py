@@ -137,6 +137,8 @@ class _Study:
         options["seed"] = seed
         settle(options.get("algorithm"), {name: options[name] for name in options if name != "algorithm"})
         self.owned = not hasattr(data, "class_counts")
+        if self.owned and not (isinstance(data, str) or hasattr(data, "__fspath__")):
+            raise ValueError("validation takes a file's path or a table: make one of rows with id3.Table")
         if reading and not self.owned:
             raise ValueError("%s is for reading a file, and the table is read already" % option(min(reading)))
         self.table = table = read_csv(data, progress, **reading) if self.owned else data

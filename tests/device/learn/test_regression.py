@@ -87,3 +87,12 @@ def test_flash_gives_the_same_bytes():
                 assert rows.store.on_flash == bool(memory) and not rows.classes
                 models.add(id3.train(rows, algorithm, max_depth=4).to_bytes())
         assert len(models) == 1
+
+
+def test_what_is_for_classes_is_refused_by_name():
+    rows = [[n, n / 2] for n in range(9)]
+    for algorithm in ("auto", "cart", "forest"):
+        with raises(ValueError, "criterion"):
+            learn(rows, algorithm, criterion="gini")
+    with raises(ValueError, "the label is a number"):
+        id3.gains(id3.Table(["x", "y"], rows))

@@ -135,3 +135,24 @@ def test_a_number_is_scored_beside_its_mean():
         assert score.beats_baseline and "R2 0." in str(score)
     with raises(AttributeError, "it has r2 and mae"):
         print(folded.accuracy)
+
+
+def test_a_score_tells_of_skipped_lines_and_unseen_categories():
+    tree = id3.train(id3.Table(["sky", "y"], [["Sunny", "a"], ["Rain", "b"]]))
+    lines = "sky,y\n" + "Sunny,a\nRain,b\n" * 8
+    assert not id3.evaluate(tree, write("later.csv", lines)).notes
+    score = id3.evaluate(tree, write("later.csv", lines + "reboot\nSuny,a\n"))
+    assert len(score.notes) == 2 and "Suny" in str(score) and "skipped" in str(score)
+
+
+def test_what_a_score_cannot_use_is_refused():
+    table = id3.Table(["x", "y"], [[1, "a"], [2, "b"]])
+    tree = id3.train(table)
+    assert id3.evaluate(tree, table, label="y").accuracy == 1
+    for label, cause in (("truth", "no column 'truth'"), (False, "label")):
+        with raises(ValueError, cause):
+            id3.evaluate(tree, table, label=label)
+    with raises(ValueError, "path or a table"):
+        list(id3.predictions(tree, [[1]]))
+    with raises(ValueError, "path or a table"):
+        id3.cross_validate([[1, "a"], [2, "b"]], 2)
