@@ -14,6 +14,8 @@ _ATTRIBUTE = rf"(?i)^(\s*@attribute +(?:{_QUOTED}|\S+) +)"
 # The parser knows no dates, and cuts the decimals off an `integer`, which to Weka is any number.
 _DATE = re.compile(_ATTRIBUTE + r"date\b.*")
 _INTEGER = re.compile(_ATTRIBUTE + r"(integer|real|numeric)\b.*")
+# It needs a space before a list of levels.
+_LEVELS = re.compile(rf"(?i)^(\s*@attribute +(?:{_QUOTED}|[^\s{{'\"]+))\{{")
 # Nor does it know comments after a line, weights, or white space between values.
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
 _WEIGHT = re.compile(r"(?<=\S)[\s,]*\{\s*([-+.\deE]+)\s*\}$")
@@ -34,7 +36,8 @@ def open_arff(text: Text) -> Source:
                     yield as_row(each)
                 else:
                     in_data = each.lower() == "@data"
-                    yield _INTEGER.sub(r"\1numeric", _DATE.sub(r"\1string", each.expandtabs(1)))
+                    each = _LEVELS.sub(r"\1 {", each.expandtabs(1))
+                    yield _INTEGER.sub(r"\1numeric", _DATE.sub(r"\1string", each))
 
     def as_row(row: str) -> str:
         nonlocal weighted

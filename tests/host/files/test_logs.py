@@ -286,6 +286,11 @@ def test_arff_may_have_tabs_comments_and_weights(save):
     assert "weights, from line 7, are not used" in notes
 
 
+def test_arff_needs_no_space_before_levels(save):
+    head = ["@relation r", "@attribute a{x,y}", "@attribute 'b {c}'{p, q}", "@data"]
+    assert table(save([*head, "x,p", "y,q"], "t.arff"))[0] == [["a", "b {c}"], ["x", "p"], ["y", "q"]]
+
+
 @pytest.mark.parametrize(
     ("labels", "note"),
     [
