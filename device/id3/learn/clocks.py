@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _ENOUGH_VALUES = const(8)
 _MOST_STEPS = const(64)
+_FEW_RESTARTS = const(2)
 
 _TIMES = "time timestamp ts date datetime epoch millis micros uptime elapsed ticks clock"
 _TIME_UNITS = "stamp unix utc in ms us s sec secs seconds min minutes h source"
@@ -69,14 +70,14 @@ def _judge_words(table: "Table", index: int, named_so: bool) -> "tuple[str, bool
     start = {8: "20", 10: "1", 13: "1"}.get(len(names[0]))  # of 20240304, or of a Unix time in s or ms
     if first == last == ":" or (not first and start and names[0].startswith(start)):
         return (_CLOCK, False) if 4 * mixed <= len(seen) + 4 else None
-    if mixed or not table.classes:
+    if mixed:
         return None
     is_numbered = "0" in shapes[0] and "0" in shapes[1] and first == last and first.strip("-.<>= ")
     is_file = first[-4:] == last[-4:] and first[-4:-3] == "."
     has_class = all(
         [any([str(label) in name for label in table.classes if len(str(label)) > 2]) for name in names]
     )
-    if named_so or is_file or has_class or is_numbered:
+    if named_so or is_file or (table.classes and (has_class or is_numbered)):
         return _RECORDING, named_so or is_file
     return None
 
@@ -110,14 +111,19 @@ def _judge_numbers(table: "Table", index: int, known: int, parts: "list[str]") -
     if _made_of(parts, _TIMES, _TIME_UNITS) and ticks + 1 >= _ENOUGH_VALUES:
         return _CLOCK, True
 
-    steps, mixed, within = _steps(table, index, rises > falls, known // max(_MOST_STEPS, 8 * restarts))
+    # A counter that wraps, or a board that reboots, may do so while each class is recorded in its turn.
+    changes = max(1, len(table.classes) - 1) if restarts <= _FEW_RESTARTS else 1
+    stride = known // max(_MOST_STEPS, 8 * restarts)
+    steps, mixed, within = _steps(table, index, rises > falls, stride, changes)
     if _made_of(parts, _RECORDINGS, _COUNTS) and not (restarts or mixed):
         return _RECORDING, True
     if not (counts or table.classes):
         return None  # a number to predict is often measured along a sweep
     # A grid of settings has even steps too, but its classes change within a setting or a sweep.
-    if (restarts and within > 1) or (2 * ticks < known and 4 * mixed > ticks + 4):
+    if (restarts and within > changes) or (2 * ticks < known and 4 * mixed > ticks + 4):
         return None
+    if ticks == known - 1 and _has_a_period(table.lows[index], table.highs[index]):
+        return _CLOCK, counts
     return (
         (_CLOCK, counts)
         if ticks + 1 >= _ENOUGH_VALUES and _are_even(steps, 8 * (rises + falls) < 7 * known)
@@ -136,10 +142,13 @@ def _numbers_rows(table: "Table", index: int, known: int) -> bool:
     return low >= 0 and span >= known and (3 * span <= 4 * known or low > 9999)
 
 
-def _steps(table: "Table", index: int, rising: bool, stride: int) -> "tuple[list[Any], int, int]":
+def _steps(
+    table: "Table", index: int, rising: bool, stride: int, changes: int
+) -> "tuple[list[Any], int, int]":
     """Return steps of `stride` rows or more, as (rows, first key, last key).
 
     Also how often the class changed while the value stood still, and how often at all between restarts.
+    It stops once that is more than `changes`.
     """
     keys = (rising and table.lows[index]) or table.highs[index]
     steps: list[Any] = []
@@ -153,7 +162,7 @@ def _steps(table: "Table", index: int, rising: bool, stride: int) -> "tuple[list
             state[_MOVING] += label != state[_LABEL]
             if len(steps) < 2 * _MOST_STEPS:
                 steps.append((row - start, last, keys[code - 1]))
-        if restarts and state[_STILL] + state[_MOVING] > 1:
+        if restarts and state[_STILL] + state[_MOVING] > changes:
             break
         start, last, state[_WAIT] = row, keys[code - 1], stride
     return steps, state[_STILL], state[_STILL] + state[_MOVING]
@@ -172,6 +181,19 @@ def _are_even(steps: "list[Any]", repeats: bool) -> bool:
     distance, time = sum([each[1] for each in usual]), sum([each[2] for each in usual])
     even = [1 for size, rows in sizes if 4 * (size * time - rows * distance) ** 2 <= rows * distance**2]
     return 12 * (len(even) - 1) > (9 if repeats else 8) * len(sizes)
+
+
+def _has_a_period(lows: "Any", highs: "Any") -> bool:
+    """Whether the shorter steps are alike, as in a loop that is sometimes held up but never early.
+
+    From one bin to the next is one row's step. Between sorted measurements some are always tiny.
+    """
+    count = min(len(highs) - 1, 2 * _MOST_STEPS)
+    if not lows or count < _MOST_STEPS >> 1:
+        return False
+    values = integers(*[key for at in range(count) for key in (highs[at], lows[at + 1])])[0]
+    steps = sorted([values[2 * at + 1] - values[2 * at] for at in range(count)])
+    return 3 * steps[count >> 5] > 2 * steps[count >> 1]
 
 
 def _changes(table: "Table", index: int, state: "Any") -> "Iterator[tuple[int, int, int]]":

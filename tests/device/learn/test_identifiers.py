@@ -115,3 +115,20 @@ def test_a_doubtful_column_that_is_used_after_all_gets_a_note():
 def test_ordinary_tables_keep_every_column():
     for name in ("iris", "penguins", "play_tennis"):
         assert usable(id3.read_csv(dataset(name)))[1] == []
+
+
+def test_a_clock_is_set_aside_though_its_loop_is_often_held_up():
+    for rows in (60, 600):
+        random, times = Random(rows), [0]
+        for _ in range(rows):
+            times.append(times[-1] + (10 + random.below(2) if random.below(5) else 60))
+        assert is_set_aside("q", lambda row, times=times: times[row], rows)
+
+
+def test_a_counter_is_set_aside_though_it_wraps_within_a_class():
+    assert is_set_aside("q", lambda row: (230 + row) % 256)
+
+
+def test_a_file_name_is_set_aside_when_the_label_is_a_number():
+    rows = [["take%d.csv" % (row // 10), row * 7 % 11, row // 10 + 0.5] for row in range(ROWS)]
+    assert usable(id3.Table(["q", "sensor", "level"], rows))[0] == [1]
