@@ -124,7 +124,7 @@ class Reader:
                 raise refusal(scan, self.names[slot], word)
             self.first_words[slot] = scan.line(), word
             self.plan[slot] = kinds[slot] = CATEGORY
-            if scan.rows or scan.at > slot:  # the rows above were read as numbers
+            if scan.rows or scan.at > slot + scan.blanks:  # the rows above were read as numbers
                 self._put_off(slot)
             return None
         code = code_in(self.known.get(slot), word)

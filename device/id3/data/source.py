@@ -62,6 +62,7 @@ class Scan:
     rows = 0  # given before this batch
     done = 0
     at = 0  # the value that `code` is being asked about
+    blanks = 0  # how far past the top of its column the first value lies, in the first batch
     values: "Any"
     notes: "Any" = ()
     repeats = 0  # of the header

@@ -31,6 +31,7 @@ _OPENS = const(8)
 _STOPS = const(_SEPARATOR | _ROW_END)
 _QUOTE = const(34)
 _HASH = const(35)
+_QUESTION = const(63)
 
 # Words of the kernel's `state`.
 _AT = const(0)
@@ -186,6 +187,11 @@ class _TextScan(Scan):
         text, values, width, kinds, slow = self.text, self.values, self.width, self.kinds, 0
         for slot in range(width):
             at = slot
+            if not self.rows and slot != self.label_slot:  # blanks and ? at the top are missing in any kind
+                while at < end and values[at] >> 16 <= (text[values[at] & 0xFFFF] == _QUESTION):
+                    values[at] = 0
+                    at += width
+                self.blanks = at - slot
             while at < end and kinds[slot] != UNUSED:
                 if kinds[slot] == NUMBER:
                     at = to_keys(at, text, values, width, end, slot == self.label_slot)

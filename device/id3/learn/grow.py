@@ -258,18 +258,19 @@ class Grower:
 
     def _make_room(self, node_count: int, count_count: int) -> None:
         path, size = self.path, 4 * self.path[NODE_COUNT]
-        for room, buffer, needed in (
-            (_COUNT_ROOM, self.counts, (size and self.nodes[size - 1]) + count_count),
-            (_NODE_ROOM, self.nodes, size + 4 * node_count),
-            (_EXTRA_ROOM, self.extras, path[_EXTRA_COUNT] + 8),
-            (_PATH_ROOM, path, path[_TOP] + 2 * _LEVEL_SIZE),
-        ):
-            if needed > path[room]:
-                more = needed + (needed >> 3) + min(needed, 256) + 32 - len(buffer)
-                piece = words(min(more, 512))  # in pieces, so as not to need the room twice
-                for _ in range(-(-more // len(piece))):
-                    buffer.extend(piece)
-                path[room] = len(buffer)
+        _extend(self.counts, (size and self.nodes[size - 1]) + count_count, path, _COUNT_ROOM)
+        _extend(self.nodes, size + 4 * node_count, path, _NODE_ROOM)
+        _extend(self.extras, path[_EXTRA_COUNT] + 8, path, _EXTRA_ROOM)
+        _extend(path, path[_TOP] + 2 * _LEVEL_SIZE, path, _PATH_ROOM)
+
+
+def _extend(buffer: array, needed: int, path: array, room: int) -> None:
+    if needed > path[room]:
+        more = needed + (needed >> 3) + min(needed, 256) + 32 - path[room]
+        piece = words(min(more, 512))  # in pieces, so as not to need the room twice
+        for _ in range(-(-more // len(piece))):
+            buffer.extend(piece)
+        path[room] = len(buffer)
 
 
 def _trimmed(buffer: array, size: int) -> array:

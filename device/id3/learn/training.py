@@ -41,14 +41,6 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
 
     retrying = False
 
-    def fitted() -> "Steps":
-        model = yield from learn(status, table, options)
-        if options["max_bytes"] and options["algorithm"] != "boost":  # which sees to that itself
-            from ..model.prune import fit
-
-            model = yield from fit(model, options["max_bytes"])
-        return model
-
     def once() -> "Steps":
         nonlocal retrying
         try:
@@ -57,11 +49,15 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
                 from .shortage import move_to_flash
 
                 move_to_flash(table)
-            if not table.store.on_flash:
-                return (yield from fitted())
-            memory.share_out(table)
-            with memory.tidy:
-                return (yield from fitted())
+            if table.store.on_flash:
+                memory.share_out(table)
+            with memory.tidy.when(table.store.on_flash):
+                model = yield from learn(status, table, options)
+                if options["max_bytes"] and options["algorithm"] != "boost":  # which sees to that itself
+                    from ..model.prune import fit
+
+                    model = yield from fit(model, options["max_bytes"])
+                return model
         finally:
             table.busy, retrying = False, True
             table.store.end()
