@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _MOST = const(254)
 _LEAST = const(64)
+_IN_ALL = const(2048)  # a wide table's columns get fewer bins, since each takes 8 bytes or more
 _HASHES = const(1 << 20)
 
 # `Survey.sample` starts with these words; its keys follow, in order.
@@ -37,9 +38,7 @@ class Survey:
     classes = 0  # that `seen` has room for
 
     def __init__(self, width: int) -> None:
-        self.bins = max(
-            _LEAST + 8, min(_MOST, 4096 // width + 8)
-        )  # a wide table's are fewer, to bound the total
+        self.bins = min(_MOST, max(_LEAST, _IN_ALL // width) + 8)
         self.sampled = min(_MOST - 32, self.bins - 8)
         self.sample = words(_KEYS + 17)
         self.sample[_CUTOFF], self.sample[_ROOM] = _HASHES, 17

@@ -24,7 +24,8 @@ class Blocks:
     on_flash = True
     block: "Any"
     order: "Any"
-    cache: "Any"
+    cache: "Any" = None
+    sized_for = 0, 0
     span: "Any"
     cached_start = cached_end = 0
 
@@ -34,16 +35,22 @@ class Blocks:
         self.rows = rows
 
     def begin(self, memory: int) -> None:
+        if self.cache and self.sized_for == (memory, self.rows):  # new ones might find no room
+            self.path.clear()
+            self.cached_start = self.cached_end = 0
+            return
         self.end()
+        self.sized_for = memory, self.rows
         fit = (memory >> 3) // (self.width + 4)
         self.block_rows = max(1, min(self.rows, max(fit, 1024 // (self.width + 4)), 32768 // self.width))
         self.cache_rows = max(2, min(self.rows, 3 * fit))
         self.tests = bytearray(8 * _TEST_SIZE)
         self.block = bytearray(self.block_rows * self.width)
         self.order = words(self.block_rows)
-        self.cache = Rows(bytearray(self.cache_rows * self.width), self.width)
-        self.cache.begin(memory)
         self.span = [self.block, self.order, 0, 0]  # reused: making one takes longer than reading a block
+        cache = Rows(bytearray(self.cache_rows * self.width), self.width)
+        cache.begin(memory)
+        self.cache = cache
 
     def held(self) -> "tuple[bytearray, array, int, int]":
         return self.cache.cells, self.cache.order, self.cached_start, self.cached_end

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ..base.steps import Status, Steps
 
 _MOST_CATEGORIES = const(254)  # and one more class, since no label is missing
+_FEW_CELLS = const(4096)  # so few leave too little garbage to scatter the table
 _LARGE = const(151 << 23)  # 2**24: from here on float32 skips whole numbers
 
 
@@ -59,7 +60,8 @@ class Reader:
                 if not self.again:
                     if not table.row_count:
                         raise DataError("there are no rows of data", self.source.path)
-                    with tidy.when(not self.kept):  # from here on, what is made lasts
+                    is_large = not self.kept or table.row_count * len(self.plan) > _FEW_CELLS
+                    with tidy.when(is_large):  # from here on, what is made lasts
                         yield from self._describe()
             except _Again:
                 self.again = True
@@ -74,7 +76,7 @@ class Reader:
         source = table.source
         if self.kept:
             table.source, keep, table.keep = self.kept, table.keep, None
-        yield from self.writer.finish(status, not self.kept)
+        yield from self.writer.finish(status, is_large)
         if self.kept and HEAP:  # folds can read the source again, and training wants the room
             table.source, table.keep = source, keep
         elif self.kept:

@@ -85,10 +85,10 @@ class Writer:
             self.surveys = [None if kind else Survey(width) for kind in self.kinds]
         return self._write(values, end) if table.store else observe(self.surveys, values, end, classes)
 
-    def finish(self, status: "Status", is_short: bool = True) -> "Steps":
+    def finish(self, status: "Status", is_large: bool = True) -> "Steps":
         table, width = self.table, self.width
         table.spellings = table.spellings or table.classes
-        with tidy.when(is_short):
+        with tidy.when(is_large):
             for slot, column in enumerate(table.columns):
                 self._cut(slot, column)
                 yield

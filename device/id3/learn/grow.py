@@ -77,6 +77,7 @@ _LEVEL_SPENT = const(3)
 _EXTRAS_BEFORE = const(4)
 _LEVEL_SIZE = const(5)
 
+_CUSHION = const(3072)  # bytes: a piece of the heap that the model leaves for all else
 _AT_FIRST = const(128)  # words of nodes, and of counts
 
 SPLITS = {"multiway": _MULTIWAY, "binary": _EQUALS, "subset": _SUBSET}
@@ -240,21 +241,31 @@ class Grower:
 
     def _reserve(self, size: int) -> None:
         """Take room for the model in one go: when memory is short, a growing array soon finds none."""
-        while size > 2048:
+        if size:
             counts = min(5, len(self.table.classes) or 1)  # at an average node
-            expected = size // (16 + 4 * counts)
-            try:
-                self.nodes, self.counts = words(4 * expected), words(counts * expected)
-            except MemoryError:
-                size -= size >> 2
-            else:
-                self.path[_NODE_ROOM], self.path[_COUNT_ROOM] = 4 * expected, counts * expected
-                return
+            most = self.table.row_count * (self.options.get("trees") or 1) >> 1
+            self._move_to(min(most, size // (16 + 4 * counts)), counts)
 
     def expect_trees(self, count: int) -> None:
         """Make room for more trees like those so far, while the heap is still in few pieces."""
         size, grown = self.path[NODE_COUNT], len(self.roots)
-        self._make_room(size * count // grown, self.nodes[4 * size - 1] * count // grown)
+        self._move_to(9 * size * (grown + count) // grown >> 3, self.nodes[4 * size - 1] // size + 1)
+
+    def _move_to(self, node_count: int, counts_a_node: int) -> None:
+        """Move the model to larger arrays: of this size if the heap allows, and else as near as it does."""
+        path = self.path
+        while 4 * node_count > path[_NODE_ROOM]:
+            try:
+                _cushion = bytearray(_CUSHION)
+                nodes = words(4 * node_count)
+                counts = words(max(path[_COUNT_ROOM], counts_a_node * node_count))
+            except MemoryError:
+                nodes = words(0)  # or the next try would find it in the way
+                node_count -= node_count >> 2
+            else:
+                nodes[: path[_NODE_ROOM]], counts[: path[_COUNT_ROOM]] = self.nodes, self.counts
+                self.nodes, self.counts = nodes, counts
+                path[_NODE_ROOM], path[_COUNT_ROOM] = len(nodes), len(counts)
 
     def _make_room(self, node_count: int, count_count: int) -> None:
         path, size = self.path, 4 * self.path[NODE_COUNT]
