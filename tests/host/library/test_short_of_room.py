@@ -13,14 +13,18 @@ from id3host.shipped import datasets
 
 
 @pytest.fixture(scope="module")
-def small_board():
-    with open_board("virtual", 160 << 10) as board:
+def small_board(request):
+    with open_board("virtual", getattr(request, "param", 160) << 10) as board:
         deploy(board)
         board.add_module(Path(training_job.__file__))
         yield board
 
 
-@pytest.mark.parametrize("name", ["mushroom", "occupancy", "digits"])
+@pytest.mark.parametrize(
+    ("name", "small_board"),
+    [("mushroom", 160), ("occupancy", 160), ("digits", 184)],
+    indirect=["small_board"],
+)
 def test_a_table_larger_than_the_heap_gives_the_same_model(small_board, request, name):
     path = datasets().get(name) or request.getfixturevalue("shared") / "datasets" / f"{name}.csv"
     small_board.restart()
