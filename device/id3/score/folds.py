@@ -185,13 +185,18 @@ def is_log(table: "Table") -> bool:
     """
     labels, classes = cells_of(table, -1), table.classes
     turns = _turns(labels, classes)
-    rows = list(range(0, len(labels) - turns, turns * (1 + len(labels) // turns // _PAIRS)))
-    label, changes = _Course(labels, [rows], turns), _changes(labels, turns)
+    label, changes = _Course(labels, [_spaced(len(labels), turns)], turns), _changes(labels, turns)
     by_chance = len(labels) - sum([size * size for size in _sizes(labels)]) // len(labels)
     if 2 * changes > by_chance if classes else 3 * label.near >= label.far:
         return False
+    if turns == 1:  # machines that share their label can only be told apart by their readings
+        fine = [
+            at for at, each in enumerate(table.columns) if not each.kind and each.levels >= _FEWEST_LEVELS
+        ]
+        found = sorted([_turns(cells_of(table, at), False) for at in fine[:5]])
+        turns = found[(len(found) - 1) // 2] if found else 1
     by_class: dict[int, list[int]] = {}  # rows of one class are alike in any table
-    for row in rows:
+    for row in _spaced(len(labels), turns):
         if not classes or labels[row] == labels[row + turns]:
             by_class.setdefault(labels[row] if classes else 0, []).append(row)
     if sum([len(each) for each in by_class.values()]) < _FEWEST_PAIRS:
@@ -218,16 +223,21 @@ def is_log(table: "Table") -> bool:
     return bool(steps) and (min(steps) < 35 or sum(steps) < (55 if is_sorted else 65) * len(steps))
 
 
-def _turns(labels: bytearray, classes: "Any") -> int:
+def _turns(cells: bytearray, classes: "Any") -> int:
     """Return how far apart neighbours are: more than 1 where machines or sensors write a row each in turn."""
-    rows = range(_MOST_TURNS, len(labels), 1 + len(labels) // _PAIRS)
+    rows = range(_MOST_TURNS, len(cells), 1 + len(cells) // _PAIRS)
     best, least = 1, 0
-    for turns in range(1, min(_MOST_TURNS, len(labels) // _FEWEST_PAIRS) + 1):
-        steps = (abs(labels[row] - labels[row - turns]) for row in rows)
+    for turns in range(1, min(_MOST_TURNS, len(cells) // _FEWEST_PAIRS) + 1):
+        steps = (abs(cells[row] - cells[row - turns]) for row in rows)
         distance = sum(map(bool, steps) if classes else steps)
         if turns == 1 or 0 < 2 * distance < least:
             best, least = turns, distance
     return best
+
+
+def _spaced(rows: int, turns: int) -> range:
+    """Return some of the first machine's rows."""
+    return range(0, rows - turns, turns * (1 + rows // turns // _PAIRS))
 
 
 def _changes(labels: bytearray, turns: int) -> int:

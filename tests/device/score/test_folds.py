@@ -150,12 +150,14 @@ def test_what_cannot_be_held_out_is_named():
 
 
 def test_machines_that_write_to_one_log_in_turn_do_not_hide_it():
-    for machines in (2, 5):
+    for machines, shared in ((2, False), (5, False), (3, True)):
         chance, rows = Random(machines), []
         latest = [[0, 0, 0, "a"] for _ in range(machines)]
         for row in range(600):
             before = latest[row % machines]
             label = before[-1] if row // machines % 15 else "ab"[chance.below(2)]
+            if shared and row % machines:
+                label = rows[-1][-1]
             latest[row % machines] = [level + chance.below(21) - 10 for level in before[:3]] + [label]
             rows.append(latest[row % machines])
         table = id3.Table(["x", "y", "z", "label"], rows)
