@@ -2,6 +2,7 @@
 
 from array import array
 
+from ..base.errors import option
 from ..model.nodes import NO_VALUE
 from ..model.values import Answer, as_quantity
 from ..viper import const
@@ -48,6 +49,8 @@ class Averager(MeanGrower):
     trusts: "Any" = None
 
     def __init__(self, table: "Table", columns: "Any", options: "dict[str, Any]", **settings: "Any") -> None:
+        if options["given"].get("criterion"):
+            raise ValueError("%s needs classes, and the label is a number" % option("criterion"))
         super().__init__(table, columns, options, **settings)
         self.max_nodes = options["max_nodes"]
 

@@ -1,7 +1,6 @@
 """`train`: settles the options, and runs the algorithm's learner under the memory guard."""
 
 from ..base import memory
-from ..base.errors import option
 from ..base.steps import Status, run
 from ..viper import const, expect
 from .options import learner, settle
@@ -29,8 +28,7 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
     if table.busy:
         raise ValueError("the table is already being trained on; wait for that, or read it again")
     options = settle(algorithm, given)
-    if given.get("criterion") and not table.classes:
-        raise ValueError("%s needs classes, and the label is a number" % option("criterion"))
+    options["given"] = given
     expect(table.row_count * len(table.columns) * (options.get("trees", 1) or 100))
     with memory.tidy.importing(options["algorithm"]):
         learn = learner(options["algorithm"], not table.classes)
