@@ -133,7 +133,11 @@ class Grower:
             yield
         store.begin(table.memory)
         if not self.roots and path[_NODE_ROOM] == _AT_FIRST:
+            if store.on_flash:
+                yield
             self._reserve(spare() * 5 >> 3)
+            if store.on_flash:
+                yield
         self._plant()
         cells, order, work[_HELD_START], work[_HELD_END] = store.held()
         while True:
@@ -242,7 +246,7 @@ class Grower:
     def _reserve(self, size: int) -> None:
         """Take room for the model in one go: when memory is short, a growing array soon finds none."""
         if size:
-            counts = min(5, len(self.table.classes) or 1)  # at an average node
+            counts = min(3, len(self.table.classes) or 1)  # at an average node
             most = self.table.row_count * (self.options.get("trees") or 1) >> 1
             self._move_to(min(most, size // (16 + 4 * counts)), counts)
 

@@ -49,6 +49,7 @@ def steps(status: Status, table: "Table", algorithm: str = "auto", **given: "Any
                 move_to_flash(table)
             if table.store.on_flash:
                 memory.share_out(table)
+                yield
             with memory.tidy.when(table.store.on_flash):
                 model = yield from learn(status, table, options)
                 if options["max_bytes"] and options["algorithm"] != "boost":  # which sees to that itself

@@ -17,12 +17,9 @@ RECORD = "installed.txt"  # lists the others. It is written last, so it also say
 # The ESP32 family's. Its heap may take the RAM that machine code needs, so kernels come as bytecode too.
 _WITH_SPARES = ("xtensawin", "rv32imc")
 _CODE_OVERHEAD = 512  # bytes that the firmware may add to a module's machine code
-# What a first training or a predictor waits for is stored as it is. The rest is deflated, to two thirds of
-# its size, and a Pico takes 4 ms a KB longer to import it.
-_STORED = re.compile(
-    r"base/(errors|keys|memory|random|steps|untidy)|"
-    r"data/(bins|cells|reader|source|store|table|text|writer)|learn/(auto|grow|search|thresholds)|model/predictor"
-)
+# What every job or a predictor waits for is stored as it is. The rest is deflated, to two thirds of its size,
+# and a Pico takes 4 ms a KB longer to import it.
+_STORED = re.compile(r"base/(errors|memory|steps)|learn/search|model/(predictor|sums)")
 _WINDOW_BITS = 10
 # Stands in for a layer's folder.
 _LAYER = "from id3.importer import ROOT\n__path__ = ROOT + {!r}\ndel ROOT\n"

@@ -8,7 +8,8 @@ from id3host.demo import main
 
 def test_a_script_gets_the_datasets_it_names_and_spares_the_users_own(tmp_path):
     script = tmp_path / "count.py"
-    script.write_text('import id3, os\nprint(id3.read_csv("iris.csv").row_count, sorted(os.listdir()))\n')
+    files = 'sorted(name for name in os.listdir() if not name.startswith("id3_"))'  # not the agent's own
+    script.write_text(f'import id3, os\nprint(id3.read_csv("iris.csv").row_count, {files})\n')
     with open_board("virtual") as board:
         board.upload(b"my own flowers", "/iris.csv")
     assert CliRunner().invoke(main, [str(script)]).stdout == "150 ['count.py', 'iris.csv']\n"

@@ -22,7 +22,7 @@ def small_board(request):
 
 @pytest.mark.parametrize(
     ("name", "small_board"),
-    [("mushroom", 160), ("occupancy", 160), ("digits", 184)],
+    [("mushroom", 160), ("occupancy", 160), ("digits", 192)],
     indirect=["small_board"],
 )
 def test_a_table_larger_than_the_heap_gives_the_same_model(small_board, request, name):
