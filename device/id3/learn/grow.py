@@ -132,12 +132,10 @@ class Grower:
         if store.on_flash:  # making each lot of buffers takes several collections
             yield
         store.begin(table.memory)
-        if not self.roots and path[_NODE_ROOM] == _AT_FIRST:
-            if store.on_flash:
-                yield
-            self._reserve(spare() * 5 >> 3)
-            if store.on_flash:
-                yield
+        if not self.roots and path[_NODE_ROOM] == _AT_FIRST and (free := spare()):
+            yield
+            self._reserve(5 * free >> 3)
+            yield
         self._plant()
         cells, order, work[_HELD_START], work[_HELD_END] = store.held()
         while True:
@@ -245,10 +243,9 @@ class Grower:
 
     def _reserve(self, size: int) -> None:
         """Take room for the model in one go: when memory is short, a growing array soon finds none."""
-        if size:
-            counts = min(3, len(self.table.classes) or 1)  # at an average node
-            most = self.table.row_count * (self.options.get("trees") or 1) >> 1
-            self._move_to(min(most, size // (16 + 4 * counts)), counts)
+        counts = min(3, len(self.table.classes) or 1)  # at an average node
+        most = self.table.row_count * (self.options.get("trees") or 1) >> 1
+        self._move_to(min(most, size // (16 + 4 * counts)), counts)
 
     def expect_trees(self, count: int) -> None:
         """Make room for more trees like those so far, while the heap is still in few pieces."""
