@@ -60,7 +60,7 @@ class Reader:
                 if not self.again:
                     if not table.row_count:
                         raise DataError("there are no rows of data", self.source.path)
-                    is_large = not self.kept or table.row_count * len(self.plan) > _FEW_CELLS
+                    is_large: bool = not self.kept or table.row_count * len(self.plan) > _FEW_CELLS
                     with tidy.when(is_large):  # from here on, what is made lasts
                         yield from self._describe()
             except _Again:
