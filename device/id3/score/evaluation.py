@@ -213,9 +213,11 @@ def evaluate(
             data = list(data)
         total = rows = 0
         for _, _, answers in batches(tree, data, keep, progress, label):
-            total += sum(answers)
+            if not rows:  # summed from the first, equal labels have an exact mean, and so no spread
+                first = answers[0]
+            total += sum([answer - first for answer in answers])
             rows += len(answers)
-        centre = total / rows
+        centre = first + total / rows
     score = Score(tree.labels, centre)
     return tally(score, tree, batches(tree, data, keep, progress, label, score.notes), on_row)
 

@@ -156,3 +156,9 @@ def test_what_a_score_cannot_use_is_refused():
         list(id3.predictions(tree, [[1]]))
     with raises(ValueError, "path or a table"):
         id3.cross_validate([[1, "a"], [2, "b"]], 2)
+
+
+def test_equal_labels_have_no_spread_to_explain():
+    tree = id3.train(id3.Table(["x", "y"], [[1, 0.5], [2, 1.5]]))
+    score = id3.evaluate(tree, [[1, 0.1]] * 30)
+    assert score.r2 == 0 and score.baseline == 0
