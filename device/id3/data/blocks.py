@@ -14,10 +14,9 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-# The bytes of `tests`, for each split above the open node: its route, its column and the branch taken.
-_COLUMN = const(256)
-_BRANCH = const(258)
-_TEST_SIZE = const(259)
+# The bytes of `tests`, for each split above the open node: a bit for each cell that leads here, its column.
+_COLUMN = const(32)
+_TEST_SIZE = const(34)
 
 
 class Blocks:
@@ -44,7 +43,7 @@ class Blocks:
         fit = (memory >> 3) // (self.width + 4)
         self.block_rows = max(1, min(self.rows, max(fit, 1024 // (self.width + 4)), 32768 // self.width))
         self.cache_rows = max(2, min(self.rows, 3 * fit))
-        self.tests = bytearray(8 * _TEST_SIZE)
+        self.tests = bytearray(16 * _TEST_SIZE)
         self.block = bytearray(self.block_rows * self.width)
         self.order = words(self.block_rows)
         self.span = [self.block, self.order, 0, 0]  # reused: making one takes longer than reading a block
@@ -67,16 +66,12 @@ class Blocks:
                 bounds[branch] -= self.cached_start
             self.cache.split(column, route, bounds, branches)
         else:
-            at = len(self.path) * _TEST_SIZE
-            self.tests[at : at + _TEST_SIZE] = bytes(_TEST_SIZE)
-            self.tests[at : at + min(len(route), _COLUMN)] = route[:_COLUMN]
-            self.tests[at + _COLUMN], self.tests[at + _COLUMN + 1] = column & 255, column >> 8
-            self.path.append(bounds[: branches + 1])
+            self.path.append((bounds[: branches + 1], column, route))
 
     def end(self) -> None:
         self.block = self.order = self.cache = self.span = None
         self.cached_start = self.cached_end = 0
-        self.path: list[array] = []  # the bounds of the splits above the open node
+        self.path: list[tuple[array, int, bytearray]] = []  # the splits above the open node
         self.tests = bytearray()
 
     def close(self) -> None:
@@ -85,14 +80,16 @@ class Blocks:
 
     def _pass(self, start: int, end: int) -> "Any":
         path, tests, block, order, width = self.path, self.tests, self.block, self.order, self.width
-        while path and not (path[-1][0] <= start and end <= path[-1][-1]):
+        while path and not (path[-1][0][0] <= start and end <= path[-1][0][-1]):
             path.pop()  # the grower goes depth first, so it is done with that split
+        while len(tests) < len(path) * _TEST_SIZE:
+            tests.extend(bytes(_TEST_SIZE))
         tests_end = 0
-        for bounds in path:
+        for bounds, column, route in path:
             branch = 0
             while bounds[branch + 1] < end:
                 branch += 1
-            tests[tests_end + _BRANCH] = branch
+            _describe(tests, tests_end, column, route, len(route), branch)
             tests_end += _TEST_SIZE
         span, wanted, found, unread = self.span, end - start, 0, self.rows * width
         copy = self.cache.cells if wanted <= self.cache_rows else None
@@ -115,6 +112,18 @@ class Blocks:
 
 
 @micropython.viper
+def _describe(tests: ptr8, at: int, column: int, route: ptr8, size: int, branch: int):
+    for index in range(at, at + _COLUMN):
+        tests[index] = 0
+    while size:
+        size -= 1
+        if route[size] == branch:
+            tests[at + (size >> 3)] |= 1 << (size & 7)
+    tests[at + _COLUMN] = column & 255
+    tests[at + _COLUMN + 1] = column >> 8
+
+
+@micropython.viper
 def _select(at: int, cells: ptr8, order: ptr32, size: int, width: int, tests: ptr8, tests_end: int) -> int:
     """List in `order` the rows of a block that pass every test, and return how many do."""
     kept = 0
@@ -123,7 +132,8 @@ def _select(at: int, cells: ptr8, order: ptr32, size: int, width: int, tests: pt
         at = 0
         while tests_end - at:
             column = tests[at + _COLUMN + 1] << 8 | tests[at + _COLUMN]
-            if tests[at + cells[row + column]] - tests[at + _BRANCH]:
+            cell = cells[row + column]
+            if not tests[at + (cell >> 3)] >> (cell & 7) & 1:
                 break
             at += _TEST_SIZE
         else:

@@ -60,7 +60,7 @@ class Reader:
                 if not self.again:
                     if not table.row_count:
                         raise DataError("there are no rows of data", self.source.path)
-                    is_large: bool = not self.kept or table.row_count * len(self.plan) > _FEW_CELLS
+                    is_large: bool = table.row_count * len(self.plan) > _FEW_CELLS
                     with tidy.when(is_large):  # from here on, what is made lasts
                         yield from self._describe()
             except _Again:
@@ -91,7 +91,8 @@ class Reader:
         for slot, column in self.known.items():
             self.counts[slot] = len(column.categories)
         self.scan = None
-        self.kept: Any = Source()  # the batches, while they fit: saves converting twice
+        # The batches, while they fit: saves converting text twice. A board's Python rows are keys already.
+        self.kept: Any = None if HEAP and not source.path else Source()
         writer = self.writer = Writer(table, kinds)
         status.begin("reading", source.size)
         with source.scan(table.fields, kinds, self._code, table.keep, table.memory) as self.scan:

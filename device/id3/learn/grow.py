@@ -156,7 +156,8 @@ class Grower:
                 status.grown = path[NODE_COUNT], search.branches, len(self.roots)
                 self._make_room(work[_BRANCHES], work[_BRANCHES] * work[_CLASSES])
             elif request == _SPLIT_ROWS:
-                store.split(work[_COLUMN], search.marks, bounds, work[_BRANCHES])
+                route = search.marks[: table.sizes[work[_COLUMN]]]
+                store.split(work[_COLUMN], route, bounds, work[_BRANCHES])
             elif request == _COUNT_ROWS:
                 status.done = before + work[_START]
                 yield from search.count_rows(store)
