@@ -2,8 +2,36 @@
 
 from array import array
 
-from ..base.keys import ZERO
-from ..viper import micropython, ptr32, uint
+from ..base.errors import DataError
+from ..base.keys import ZERO, integers, text_of
+from ..viper import const, micropython, ptr32, uint
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+_ENOUGH_VALUES = const(10)
+_FEW_LEVELS = const(256)
+_TOO_FEW_LEVELS = const(16)
+
+
+def set_range(table: "Any", survey: "Any") -> None:
+    """Take the label's least and greatest keys, unless one is so far out that the rest would be merged."""
+    ends = table.label_low, table.label_high = survey.extent()
+    keys = survey.cuts(ends[0])[0]
+    if len(keys) < _ENOUGH_VALUES:
+        return
+    low, first, last, high = integers(ends[0], keys[1], keys[-2], ends[1])[0]
+    levels = ((last - first) << 16) // (high - low) + 1
+    if levels < _FEW_LEVELS:
+        cause = "the label %s is so far out that the others share %d of 65536 levels" % (
+            text_of(ends[high - last > first - low]),
+            levels,
+        )
+        cause += "; write ? if it means missing, or else learn their logarithm"
+        if levels < _TOO_FEW_LEVELS:
+            raise DataError(cause, table.source.path, None, table.label_name)
+        table.notes.append(cause)
 
 
 def to_levels(values: array, end: int, width: int, low: int, high: int) -> None:

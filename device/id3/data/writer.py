@@ -93,7 +93,9 @@ class Writer:
                 self._cut(slot, column)
                 yield
         if not table.classes:
-            table.label_low, table.label_high = self.surveys[width - 1].extent()
+            from .levels import set_range
+
+            set_range(table, self.surveys[width - 1])
         self.surveys.clear()
         if not table.store:
             self.open(table.row_count)

@@ -108,7 +108,12 @@ def _judge_numbers(table: "Table", index: int, known: int, parts: "list[str]") -
     is_date = key_of(19700101) <= column.low and column.high <= key_of(21001231)
     if not restarts and (is_date or (column.low > key_of(9e8) and column.high - column.low < 1 << 22)):
         return _CLOCK, ticks >= _ENOUGH_VALUES  # a date as a number, or a Unix time
-    if _made_of(parts, _TIMES, _TIME_UNITS) and ticks + 1 >= _ENOUGH_VALUES:
+    is_timed = _made_of(parts, _TIMES, _TIME_UNITS)
+    if is_timed and ticks + 1 >= _ENOUGH_VALUES:
+        return _CLOCK, True
+    # A spreadsheet counts days, which float32 holds in 256ths: an hour's rows have few values, all uneven.
+    is_serial = key_of(40000) < column.low < key_of(55000) and column.high - column.low < 366 << 8
+    if is_serial and not restarts and (is_timed or any([key & 255 for key in table.highs[index]])):
         return _CLOCK, True
 
     # A counter that wraps, or a board that reboots, may do so while each class is recorded in its turn.

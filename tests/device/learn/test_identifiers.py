@@ -132,3 +132,10 @@ def test_a_counter_is_set_aside_though_it_wraps_within_a_class():
 def test_a_file_name_is_set_aside_when_the_label_is_a_number():
     rows = [["take%d.csv" % (row // 10), row * 7 % 11, row // 10 + 0.5] for row in range(ROWS)]
     assert usable(id3.Table(["q", "sensor", "level"], rows))[0] == [1]
+
+
+def test_a_spreadsheets_serial_time_is_set_aside_and_sorted_readings_near_it_are_not():
+    for name in ("when", "time"):
+        assert is_set_aside(name, lambda row: "45123.%04d" % (4167 + row + 150 * (row // THIRD)))
+    readings = sorted_readings(1, spread=300)
+    assert not is_set_aside("level", lambda row: 45000 + readings[row])

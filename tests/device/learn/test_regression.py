@@ -96,3 +96,13 @@ def test_what_is_for_classes_is_refused_by_name():
             learn(rows, algorithm, criterion="gini")
     with raises(ValueError, "the label is a number"):
         id3.gains(id3.Table(["x", "y"], rows))
+
+
+def test_a_label_so_far_out_that_it_would_flatten_the_rest_is_named():
+    rows = [[n, n / 100] for n in range(50)]
+    for sentinel in (65535, -9999):
+        with raises(ValueError, "the label %d is so far out" % sentinel):
+            learn(rows + [[7, sentinel]])
+    for last, is_noted in ((-999, True), (50, False)):
+        notes = id3.Table(["a", "y"], rows + [[7, last]], label_type=float).notes
+        assert ("the label %d is" % last in " ".join(notes)) == is_noted
