@@ -56,7 +56,8 @@ def class_of(file: Path, files: Sequence[Path]) -> str:
 
 
 def without_number(stem: str) -> str:
-    """The stem without the number or date at its end."""
+    """The stem without the number or date at its end, or the id that Edge Impulse adds."""
+    stem = re.sub(r"(?<=.)\.\d(?=\d*[a-z])[0-9a-z]{7}(\..*)?$", "", stem)
     return re.sub(r"(?<=[^ _.-])[ _.-]*(\d{4}-\d\d-\d\d.*|\(\d+\)|(?<!\d)\d+)$", "", stem)
 
 

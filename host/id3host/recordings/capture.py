@@ -146,6 +146,8 @@ class Printout:
             path.write_bytes(b"".join([self.header, *(line for _, _, line in self.readings)]))
             file = Sheet(path, None, Roles(), Format())
         own = [name for name in file.numbers if name not in file.clocks]
+        if not own:
+            raise Failure(f"{self.source} printed times, but no readings")
         names = axis_names(len(own), axes, own if file.named else (), usual)
         period, gaps = file.timing()
         take = Take(names, [list(row) for row in zip(*(file.cells[name] for name in own), strict=True)])

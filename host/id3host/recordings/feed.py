@@ -19,6 +19,10 @@ def labels_of_feed(name: str | Path, tree: Tree, form: Format) -> Iterator[Any]:
     with open_stream(name) as (stream, path):
         names, rows, _ = feed_rows(stream, form, path)
         readings = [name for name in names if not is_clock(name, ())]
+        if names[-1] == axes[-1] and set(axes) <= set(
+            names
+        ):  # as in training, perhaps after an unnamed clock
+            readings = list(axes)
         places = [names.index(name) for name in matching_columns(path, names, readings, axes)]
         sample, push = tree.stream("f")
         for row in rows:

@@ -13,7 +13,7 @@ from id3host.console.progress import progress_bar
 from id3host.files import FileError, Format, Roles, read_rows
 from id3host.files.cells import MISSING, name_key
 from id3host.files.folder import class_of, file_order, is_table, without_number
-from id3host.recordings.clock import Period, is_clock, times_of_day, timing
+from id3host.recordings.clock import Period, is_clock, runs_backwards, times_of_day, timing
 
 _LABEL_NAME = re.compile(r"(label|class|activity|gesture|target|exercise)(s|es|id|name)?")
 _TAG_NAME = re.compile(
@@ -68,7 +68,13 @@ class Sheet:
             for name, cells in self.cells.items()
             if name not in self.ignored and (values := _numbers(cells))
         }
-        self.clocks = {name: values for name, values in self.numbers.items() if is_clock(name, values)}
+        self.clocks = {
+            name: values
+            for place, (name, values) in enumerate(self.numbers.items())
+            if is_clock(name, values, leads=not place)
+        }
+        if self.clocks and len(self.clocks) == len(self.numbers) and not is_clock([*self.clocks][-1], ()):
+            self.clocks.popitem()  # something was measured, though it only rose
         self.words = []
         for name, cells in self.cells.items():
             if name not in self.numbers and name not in self.ignored:
@@ -76,6 +82,9 @@ class Sheet:
                     self.clocks[f"{name} (s)"] = times
                 else:
                     self.words.append(name)
+        for name, values in (self.numbers | self.clocks).items():
+            if runs_backwards(name, values):
+                raise FileError(path, "time runs backwards; put the oldest sample first", None, name)
         # Columns that say who or what was recorded, each with the samples at which that changes.
         self.tags: dict[str, set[int]] = {}
         for name, cells in self.cells.items():
@@ -109,6 +118,20 @@ class Sheet:
     def axes(self, taken: Collection[str | None]) -> list[str]:
         others = {*taken, *self.clocks, *self.tags}
         return [name for name in self.numbers if name not in others]
+
+    def is_steady(self, name: str) -> bool:
+        return sum(1 for _ in groupby(self.cells[name])) * _SHORTEST_RUN <= self.count
+
+    def check_rate(self, stretches: Iterable[Stretch], width: int) -> None:
+        """Note a rate that changes from one stretch to another."""
+        for name, times in list(self.clocks.items())[:1]:
+            spans = (times[each.first : each.first + len(each.readings) // width] for each in stretches)
+            periods = [period for span in spans if (period := timing(name, span)[0])]
+            periods.sort(key=lambda period: period.length)
+            if periods and not periods[0].matches(periods[-1]):
+                self.notes.append(
+                    f"the rate is unequal, which can give a class away: {periods[0]} to {periods[-1]}"
+                )
 
     def check_axes(self, axes: list[str], taken: Collection[str | None]) -> None:
         if not axes:
@@ -179,6 +202,8 @@ def read_recordings(
         names = file.axes({label_name, group_name})
         found.axes = list(axes or found.axes or names)
         if axes:
+            if len(names) > len(axes):
+                names = [name for name in names if name in axes or not file.is_steady(name)]
             names = matching_columns(file.path, list(file.cells), names, axes)
         else:
             file.check_axes(names, {label_name, group_name})
@@ -192,13 +217,37 @@ def read_recordings(
         )
         labels = file.cells[label_name] if label_name else [file.label] * file.count
         groups = file.cells[group_name] if group_name else None
+        before = len(found.stretches)
         _cut(found, file, columns, labels if labelled else [None] * file.count, groups, gaps, numbers)
+        file.check_rate(found.stretches[before:], len(columns))
         if label_name:
             found.label_name = label_name
     _check_axes(path, layouts)
     found.period = _usual_period(path, {file: period for file, period in periods.items() if period})
     found.notes = _notes(path, files)
+    if labelled and not axes:
+        _drop_codes(found, roles.numeric)
     return found
+
+
+def _drop_codes(found: Recordings, trusted: Collection[str]) -> None:
+    """A number that changes only between stretches names the class or the person: no sensor will give it."""
+    width = len(found.axes)
+    named = {name for listed in trusted for name in (listed, *listed.split(","))}
+    codes = [
+        axis
+        for axis, name in enumerate(found.axes)
+        if name not in named
+        and len({each.readings[axis] for each in found.stretches}) > 1
+        and all(len(set(each.readings[axis::width])) == 1 for each in found.stretches)
+    ]
+    if len(codes) == width:  # with nothing else to go by, they must be what is meant
+        return
+    for axis in reversed(codes):
+        for each in found.stretches:
+            del each.readings[axis :: len(found.axes)]
+        cause = "it never changes within a recording; to use it, name it in --numeric"
+        found.notes.append(f"column {found.axes.pop(axis)} is left out: {cause}")
 
 
 def list_files(path: Path, classes: Collection[str] = ()) -> list[tuple[Path, str | None]]:

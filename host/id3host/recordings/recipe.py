@@ -6,7 +6,7 @@ import struct
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, zip_longest
 from typing import NamedTuple
 
 from id3.model import stream
@@ -22,6 +22,7 @@ _RANGE, _SPREAD, _FOLLOW, CHANGE = map(MEASURES.index, ("range", "spread", "foll
 _HEADER_WORDS, _SIGNAL_WORDS = 11, 5
 _FEATURE_BYTES = 6  # in a model, besides its name
 _OFFSET_STEP = 4096
+_FINEST = 512  # on a shared scale, a range this many times less than the largest reading has 16 to 32 steps
 _DRIFT = 16  # a reading with an offset may later wander over twice this many times its range in training
 
 
@@ -142,7 +143,7 @@ class Recipe:
 
     def _signal_name(self, index: int) -> str:
         # A unit would mislead, since features are scaled.
-        bare = [re.sub(r"\s*[\[(].*[\])]$", "", axis) for axis in self.axes]
+        bare = list(map(_without_unit, self.axes))
         axis = self.signals[index].axis
         if axis is not None:
             return bare[axis] if all(bare) and len(set(bare)) == len(bare) else self.axes[axis]
@@ -158,8 +159,8 @@ def design(
 ) -> Recipe:
     """Return the recipe with every feature, scaled to suit these readings."""
     signals: list[Signal] = []
-    triples = _triples(axes)
     ranges = [_range(stretches, axis, len(axes)) for axis in range(len(axes))]
+    triples = [triple for triple in _triples(axes) if _share_a_scale([ranges[axis] for axis in triple])]
     for triple in triples:  # a magnitude needs its axes on one scale, with zero where it was
         shift, first = _shift(max(abs(end) for axis in triple for end in ranges[axis])), len(signals)
         signals += [Signal(axis, first + (n + 1) % 3, shift) for n, axis in enumerate(triple)]
@@ -196,10 +197,24 @@ def _triples(axes: Sequence[str]) -> list[range]:
         return [range(start, start + 3) for start in starts[::3]]
 
     def differences(names: Sequence[str]) -> list[str]:
-        letters = zip(*(name.lower() for name in names), strict=False)
+        letters = zip_longest(*(_without_unit(name).lower() for name in names), fillvalue="")
         return ["".join(sorted(each)) for each in letters if len(set(each)) > 1]
 
-    return [range(start, start + 3) for start in starts if differences(axes[start : start + 3]) == ["xyz"]]
+    triples: list[range] = []
+    for start in starts:
+        if differences(axes[start : start + 3]) == ["xyz"] and not (triples and start in triples[-1]):
+            triples.append(range(start, start + 3))
+    return triples
+
+
+def _without_unit(axis: str) -> str:
+    return re.sub(r"\s*[\[(].*[\])]$", "", axis)
+
+
+def _share_a_scale(ranges: Sequence[tuple[float, float]]) -> bool:
+    """Whether each axis keeps its detail on the scale of the largest. If not, they get no magnitude."""
+    largest = max(map(abs, chain.from_iterable(ranges)))
+    return not any(0 < _FINEST * (high - low) < largest for low, high in ranges)
 
 
 def _range(stretches: Sequence[Sequence[float]], axis: int, axes: int) -> tuple[float, float]:

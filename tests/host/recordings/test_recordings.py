@@ -360,3 +360,74 @@ def test_a_boards_stream_of_decimals_agrees_with_the_command(board):
     expected = run("predict", "m.id3", "later.csv").stdout.split()
     assert board.call("streamed_on_board.labels", "m.id3", "later.csv") == expected
     assert (len(expected), set(expected)) == (49, {"a", "b"})
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "rate"),
+    [
+        ("time", [45123.4 + n / 8640000 for n in range(201)], "100 Hz"),
+        ("zeit", [f"{n / 200:.2f}" for n in range(201)], "200 Hz"),
+        ("zeit", [1733069145 + n // 50 for n in range(201)], "None"),
+        ("zeit", [n // 4 * 40 + n % 4 for n in range(201)], "a sample every 10"),
+        ("ms", [n // 8 * 80 + n % 8 for n in range(201)], "100 Hz"),
+        ("time", [f"05:{n / 50:06.3f}" for n in range(201)], "50 Hz"),
+        ("time", [f"16:05:{n / 50:06.3f}" * (n != 7) for n in range(201)], "50 Hz"),
+    ],
+)
+def test_a_clock_may_be_coarse_read_by_the_packet_or_in_days(name, times, rate):
+    write("set/a.csv", f"{name},x,y", timed(times))
+    found = read("set")
+    assert (found.axes, str(found.period), shape(found)) == (["x", "y"], rate, [("a", 0, 201)])
+
+
+@pytest.mark.parametrize("name", ["time", "ms"])
+def test_a_log_with_the_newest_sample_first_is_refused(name):
+    write("set/a.csv", f"{name},x,y", timed(range(990, 0, -10)))
+    with pytest.raises(FileError, match="time runs backwards"):
+        read("set")
+
+
+def test_a_rate_that_changes_within_a_log_is_noted():
+    rows = timed([*range(0, 500, 10), *range(500, 1500, 20)])
+    write("log.csv", "ms,x,y,label", [[*row, "ab"[n // 50]] for n, row in enumerate(rows)])
+    assert "100 Hz to 50 Hz" in read("log.csv").notes[0]
+
+
+def test_a_code_under_any_name_is_no_axis():
+    write("log.csv", "", [[n // 128, ("up", "down")[n // 128], *row] for n, row in enumerate(noise(256))])
+    assert read("log.csv").axes == ["column3", "column4"]
+    assert len(read("log.csv", numeric=["column1"]).axes) == 3
+    run("train", "log.csv", *QUICK, "-o", "m.id3")
+    labels = run("predict", "m.id3", "log.csv").stdout.split()
+    assert len(labels) == 8
+    assert run("predict", "m.id3", "-", typed=Path("log.csv").read_text()).stdout.split() == labels
+
+
+def test_edge_impulses_ids_are_no_part_of_a_class():
+    for name in ("idle.3k1f9a0b.ingestion-7f", "idle.3k1f9zz1.ingestion-8c", "wave.3k20aa7q"):
+        write(f"set/{name}.csv", "x,y", noise(20))
+    assert [each.label for each in read("set").stretches] == ["idle", "idle", "wave"]
+
+
+@pytest.mark.parametrize(
+    ("axes", "magnitudes"), [("zeit x y z", 1), ("x y z xg yg zg", 2), ("x yaw zoom", 0)]
+)
+def test_an_axis_is_part_of_one_magnitude_at_most(axes, magnitudes):
+    axes = axes.split()
+    recipe = design(axes, 8, 8, [[0] * len(axes) + [1] * len(axes)], None)
+    assert len(recipe.signals) == len(axes) + magnitudes
+    assert len(set(recipe.names())) == len(recipe.features)
+
+
+@pytest.mark.parametrize("offsets", [(8_000_000,) * 3, (0, 0, 1_000_000)])
+def test_three_axes_keep_their_detail_beside_a_large_offset(offsets):
+    readings = [offset + n % 2 * 4 for n in range(8) for offset in offsets]
+    recipe = design(["ch1", "ch2", "ch3"], 8, 8, [readings], None)
+    assert dict(zip(recipe.names(), next(recipe.rows(readings)), strict=True))["ch1_range"] >= 32
+
+
+def test_a_reading_that_drifts_or_stands_alone_is_no_clock():
+    write("set/a.csv", "x,y,heat", [[*row, 20 + n // 5] for n, row in enumerate(noise(200))])
+    assert read("set").axes == ["x", "y", "heat"]
+    run("record", "a", "-", "-o", "ramp", typed="".join(f"{500 + n}\n" for n in range(50)))
+    assert read("ramp").axes == ["axis1"]
