@@ -45,6 +45,8 @@ def command(
 @contextmanager
 def opened_table(name: str, bins: int | None, roles: Roles, form: Format) -> Iterator[Any]:
     """Read DATA on this computer, and say what it holds."""
+    if roles.no_label:
+        raise click.UsageError("gains are about a label, so --no-label does not go here")
     with open_training(name, roles, form) as data:
         with data.located():
             table = id3.read_csv(data.path, bins=bins, **data.kinds)

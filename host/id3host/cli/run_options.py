@@ -173,7 +173,7 @@ def open_data(
     if roles.no_label or "false_alarms" in options:  # which no other algorithm has a use for
         options.setdefault("algorithm", "anomaly")
     if cut.window:
-        if roles.categorical or roles.numeric or options.get("label_type") == "float":
+        if roles.categorical or options.get("label_type") == "float":
             raise click.UsageError("with --window, the columns are readings and the labels are classes")
         return open_training_windows(name, cut, roles, form, folds_by, options.get("algorithm") == "anomaly")
     if cut.hop:

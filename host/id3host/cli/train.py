@@ -91,6 +91,6 @@ def _held_out(
             with computer.saying(lambda _: None):
                 try:
                     return runs.validate(computer, data, options, folds=default_folds(data.row_count))
-                except FileError:
+                except (FileError, ValueError):  # only a fold's fewer rows can fail where all did not
                     run_options.say("note: there are too few windows to hold any out; record more")
     return None

@@ -63,6 +63,7 @@ class Sheet:
         self.count = len(rows)
         self.cells: dict[str, Sequence[str]] = dict(zip(names, zip(*rows, strict=True), strict=True))
         self.ignored = {self.find(name) for listed in roles.ignore for name in (listed, *listed.split(","))}
+        self.trusted = {self.need(name) for listed in roles.numeric for name in listed.split(",")}
         self.numbers = {
             name: values
             for name, cells in self.cells.items()
@@ -71,7 +72,7 @@ class Sheet:
         self.clocks = {
             name: values
             for place, (name, values) in enumerate(self.numbers.items())
-            if is_clock(name, values, leads=not place)
+            if name not in self.trusted and is_clock(name, values, leads=not place)
         }
         if self.clocks and len(self.clocks) == len(self.numbers) and not is_clock([*self.clocks][-1], ()):
             self.clocks.popitem()  # something was measured, though it only rose
@@ -83,12 +84,12 @@ class Sheet:
                 else:
                     self.words.append(name)
         for name, values in (self.numbers | self.clocks).items():
-            if runs_backwards(name, values):
+            if name not in self.trusted and runs_backwards(name, values):
                 raise FileError(path, "time runs backwards; put the oldest sample first", None, name)
         # Columns that say who or what was recorded, each with the samples at which that changes.
         self.tags: dict[str, set[int]] = {}
         for name, cells in self.cells.items():
-            if _TAG_NAME.fullmatch(name_key(name)) and name not in self.ignored:
+            if _TAG_NAME.fullmatch(name_key(name)) and name not in self.ignored | self.trusted:
                 changes = {at for at in range(1, self.count) if cells[at] != cells[at - 1]}
                 if len(changes) * _SHORTEST_RUN < self.count:
                     self.tags[name] = changes
@@ -226,18 +227,17 @@ def read_recordings(
     found.period = _usual_period(path, {file: period for file, period in periods.items() if period})
     found.notes = _notes(path, files)
     if labelled and not axes:
-        _drop_codes(found, roles.numeric)
+        _drop_codes(found, files[0].trusted)
     return found
 
 
 def _drop_codes(found: Recordings, trusted: Collection[str]) -> None:
     """A number that changes only between stretches names the class or the person: no sensor will give it."""
     width = len(found.axes)
-    named = {name for listed in trusted for name in (listed, *listed.split(","))}
     codes = [
         axis
         for axis, name in enumerate(found.axes)
-        if name not in named
+        if name not in trusted
         and len({each.readings[axis] for each in found.stretches}) > 1
         and all(len(set(each.readings[axis::width])) == 1 for each in found.stretches)
     ]

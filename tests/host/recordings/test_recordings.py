@@ -396,7 +396,7 @@ def test_a_rate_that_changes_within_a_log_is_noted():
 def test_a_code_under_any_name_is_no_axis():
     write("log.csv", "", [[n // 128, ("up", "down")[n // 128], *row] for n, row in enumerate(noise(256))])
     assert read("log.csv").axes == ["column3", "column4"]
-    assert len(read("log.csv", numeric=["column1"]).axes) == 3
+    assert "of column1, column3" in run("train", "log.csv", *QUICK, "--numeric", "column1").stderr
     run("train", "log.csv", *QUICK, "-o", "m.id3")
     labels = run("predict", "m.id3", "log.csv").stdout.split()
     assert len(labels) == 8
@@ -431,3 +431,14 @@ def test_a_reading_that_drifts_or_stands_alone_is_no_clock():
     assert read("set").axes == ["x", "y", "heat"]
     run("record", "a", "-", "-o", "ramp", typed="".join(f"{500 + n}\n" for n in range(50)))
     assert read("ramp").axes == ["axis1"]
+
+
+def test_healthy_windows_too_few_for_folds_still_give_a_model():
+    write("fan.csv", "x,y", noise(8 * 32))
+    assert "too few windows" in run("train", "fan.csv", *QUICK[:4], "--no-label", "-o", "m.id3").stderr
+    assert id3.load("m.id3").algorithm == "anomaly"
+
+
+@pytest.mark.parametrize("command", ["trace", "gains"])
+def test_gains_need_a_label(command):
+    assert "--no-label" in run(command, "tennis", "--no-label", code=2).stderr
