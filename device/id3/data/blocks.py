@@ -47,9 +47,15 @@ class Blocks:
         self.block = bytearray(self.block_rows * self.width)
         self.order = words(self.block_rows)
         self.span = [self.block, self.order, 0, 0]  # reused: making one takes longer than reading a block
-        cache = Rows(bytearray(self.cache_rows * self.width), self.width)
-        cache.begin(memory)
-        self.cache = cache
+        while not self.cache:
+            try:
+                cache = Rows(bytearray(self.cache_rows * self.width), self.width)
+                cache.begin(memory)
+                self.cache = cache
+            except MemoryError:  # the free heap is in pieces; a smaller cache only costs more passes
+                if self.cache_rows < 16:
+                    raise
+                self.cache_rows -= self.cache_rows >> 2
 
     def held(self) -> "tuple[bytearray, array, int, int]":
         return self.cache.cells, self.cache.order, self.cached_start, self.cached_end

@@ -131,11 +131,10 @@ class Grower:
         store, work, before = table.store, search.work, status.done
         if store.on_flash:  # making each lot of buffers takes several collections
             yield
-        store.begin(table.memory)
         if not self.roots and path[_NODE_ROOM] == _AT_FIRST and (free := spare()):
+            self._reserve(free - (table.memory >> 1 if store.on_flash else 4 * table.row_count) >> 1)
             yield
-            self._reserve(5 * free >> 3)
-            yield
+        store.begin(table.memory)
         self._plant()
         cells, order, work[_HELD_START], work[_HELD_END] = store.held()
         while True:
