@@ -19,7 +19,7 @@ _WITH_SPARES = ("xtensawin", "rv32imc")
 _CODE_OVERHEAD = 512  # bytes that the firmware may add to a module's machine code
 # What every job or a predictor waits for is stored as it is. The rest is deflated, to two thirds of its size,
 # and a Pico takes 4 ms a KB longer to import it.
-_STORED = re.compile(r"base/(errors|memory|steps)|learn/search|model/(predictor|sums)")
+_STORED = re.compile(r"base/(errors|memory|steps)|model/(predictor|sums)")
 _WINDOW_BITS = 10
 # Stands in for a layer's folder.
 _LAYER = "from id3.importer import ROOT\n__path__ = ROOT + {!r}\ndel ROOT\n"
