@@ -119,6 +119,8 @@ def learn(
         from id3.learn.training import train
 
         learner(learning.get("algorithm", "auto"), not facts["classes"])
+        from id3.model import methods, save  # noqa: F401  (after training there may be no room)
+
         table: Any = _Table()
         table.columns, table.lows, table.highs = [], [], []
         if sum(facts["sizes"]) > 512:
