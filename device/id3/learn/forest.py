@@ -42,7 +42,7 @@ def learn(status: "Status", table: "Table", options: "dict[str, Any]") -> "Steps
         grower.search.work[LEAST] = least
         for number in range(together):
             yield from grower.grow(status)
-            if not number:
+            if not number and together > 1:
                 grower.expect_trees(together - 1)
         trees = yield from grower.model(short_decimals=False)
         if forest:
