@@ -12,7 +12,7 @@ import id3
 from id3.score.validation import Validation
 from id3host import runs
 from id3host.cli import run_options
-from id3host.cli.options import Number, Share, board_options, flag, json_option
+from id3host.cli.options import Number, Share, flag
 from id3host.console.errors import Failure
 from id3host.files import Data, Format, Roles, locate
 from id3host.recordings.windows import Cut
@@ -57,13 +57,7 @@ def _counts(ctx: click.Context, param: click.Parameter, value: str | None) -> li
 @click.option(
     "--timeout", type=click.FloatRange(0, min_open=True), metavar="S", help="Exit with 4 after S seconds."
 )
-@board_options()
-@run_options.deploy_option
-@json_option
-@run_options.learning_options
-@run_options.window_options
-@run_options.role_options
-@run_options.format_options
+@run_options.training_options
 def command(
     name: str,
     show_rows: bool,

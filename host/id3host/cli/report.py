@@ -9,7 +9,6 @@ import click
 from id3host import runs
 from id3host.cli import run_options
 from id3host.cli.eval import FOLDS, default_folds
-from id3host.cli.options import board_options, json_option
 from id3host.console.errors import Failure
 from id3host.files import Format, Roles, locate
 from id3host.recordings.windows import Cut
@@ -30,13 +29,7 @@ from id3host.runs.report import facts, figure, holding_out, identity, size_facts
     metavar="R",
     help="Splits for each point of a curve.  [default: 10, fewer for a large file]",
 )
-@board_options()
-@run_options.deploy_option
-@json_option
-@run_options.learning_options
-@run_options.window_options
-@run_options.role_options
-@run_options.format_options
+@run_options.training_options
 def command(
     name: str,
     output: Path | None,

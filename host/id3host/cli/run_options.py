@@ -11,7 +11,7 @@ import click
 
 from id3.data.options import OPTIONS as READING
 from id3.learn.options import ALGORITHMS, COMMON, OPTIONS
-from id3host.cli.options import Number, Size, Weights, flag
+from id3host.cli.options import Number, Size, Weights, board_options, flag, json_option
 from id3host.console.errors import Failure
 from id3host.files import Data, Format, Roles, open_training
 from id3host.recordings.windows import Cut, open_training_windows
@@ -162,6 +162,14 @@ deploy_option = click.option(
     "--no-deploy", "deploy", flag_value=False, default=True, help="Use the board's library as it is."
 )
 numbered_option = click.option("--numbered", is_flag=True, help="Show each node's number.")
+
+
+def training_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """What every command that trains takes: where to run, what to learn, and how to read the data."""
+    running: list[Decorator] = [board_options(), deploy_option, json_option]
+    for decorate in reversed([*running, learning_options, window_options, role_options, format_options]):
+        command = decorate(command)
+    return command
 
 
 def open_data(

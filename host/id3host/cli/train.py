@@ -10,7 +10,6 @@ import click
 from id3host import runs
 from id3host.cli import run_options
 from id3host.cli.eval import default_folds
-from id3host.cli.options import board_options, json_option
 from id3host.files import Data, FileError, Format, Roles, locate
 from id3host.recordings.windows import Cut, Windows
 from id3host.runs import report
@@ -20,13 +19,7 @@ from id3host.runs import report
 @click.argument("name", metavar="DATA")
 @run_options.output_option("Save the model here. Without it, the tree is printed.")
 @click.option("--test", metavar="DATA", help="Also score the model on this.")
-@board_options()
-@run_options.deploy_option
-@json_option
-@run_options.learning_options
-@run_options.window_options
-@run_options.role_options
-@run_options.format_options
+@run_options.training_options
 def command(
     name: str,
     output: Path | None,
